@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unsafe"
 )
 
 // TypeError reports the first field whose value has the wrong type. The field
@@ -41,15 +42,18 @@ func Next(data []byte, target any) (int, error) {
 	d := idleDecoders.Get().(*decoder)
 	defer idleDecoders.Put(d)
 	d.scanner, d.field, d.mismatch = scanner{buf: data}, "", nil
-	d.value(decoderFor(v.Type()), v)
+	if t := v.Type(); t != d.lastType {
+		d.lastType, d.lastDecode = t, decoderFor(t)
+	}
+	end := d.fill(0, d.lastDecode, v)
 	d.buf = nil
 	switch {
 	case d.err != nil:
 		return 0, d.err
 	case d.mismatch != nil:
-		return d.pos, d.mismatch
+		return end, d.mismatch
 	}
-	return d.pos, nil
+	return end, nil
 }
 
 type decoder struct {
@@ -58,6 +62,9 @@ type decoder struct {
 	mismatch *TypeError
 	// recent spares allocating the types, paths and ids that a log keeps repeating.
 	recent [256]string
+
+	lastType   reflect.Type
+	lastDecode decodeFunc
 }
 
 var idleDecoders = sync.Pool{New: func() any { return new(decoder) }}
@@ -85,30 +92,23 @@ func hash(b []byte) uint8 {
 	return uint8((uint32(n) | uint32(b[0])<<8 | uint32(b[n/2])<<16 | uint32(b[n-1])<<24) * 0x9E3779B1 >> 24)
 }
 
-// A decodeFunc fills v from the value here, which starts with first and is not null.
-type decodeFunc func(d *decoder, first byte, v reflect.Value)
+// A decodeFunc fills v from the value at i, which is not null, and returns its end.
+type decodeFunc func(d *decoder, i int, v reflect.Value) int
 
-func (d *decoder) value(decode decodeFunc, v reflect.Value) {
-	if first := d.peek(); first == 'n' {
-		d.skip()
-	} else {
-		decode(d, first, v)
+func (d *decoder) fill(i int, decode decodeFunc, v reflect.Value) int {
+	first, i := d.peek(i)
+	if first == 'n' {
+		return d.skip(i)
 	}
+	return decode(d, i, v)
 }
 
-func (d *decoder) wrongType() {
+// wrongType passes over a value that does not suit its target.
+func (d *decoder) wrongType(i int) int {
 	if d.mismatch == nil {
 		d.mismatch = &TypeError{Field: d.field}
 	}
-}
-
-// expect reports whether the value starts as wanted, and otherwise skips it.
-func (d *decoder) expect(first, wanted byte) bool {
-	if first != wanted {
-		d.skip()
-		d.wrongType()
-	}
-	return first == wanted
+	return d.skip(i)
 }
 
 var decoders sync.Map // reflect.Type to decodeFunc
@@ -122,13 +122,13 @@ func decoderFor(t reflect.Type) decodeFunc {
 }
 
 func newDecoder(t reflect.Type) decodeFunc {
-	switch t {
-	case reflect.TypeFor[Value]():
-		return func(d *decoder, _ byte, v reflect.Value) { v.SetBytes(d.skip()) }
-	case reflect.TypeFor[time.Time]():
-		return func(d *decoder, _ byte, v reflect.Value) {
-			*v.Addr().Interface().(*time.Time) = parseTime(d.skip())
-		}
+	switch {
+	case t == reflect.TypeFor[Value]():
+		return decodeValue
+	case t == reflect.TypeFor[time.Time]():
+		return decodeTime
+	case t.Kind() == reflect.Struct && t.Implements(reflect.TypeFor[loose]()):
+		return looseDecoder(t)
 	}
 	switch t.Kind() {
 	case reflect.String:
@@ -150,75 +150,97 @@ func newDecoder(t reflect.Type) decodeFunc {
 	}
 }
 
-func decodeString(d *decoder, first byte, v reflect.Value) {
-	if d.expect(first, '"') {
-		v.SetString(d.text(d.quoted()))
-	}
+func decodeValue(d *decoder, i int, v reflect.Value) int {
+	end := d.skip(i)
+	v.SetBytes(d.buf[i:end])
+	return end
 }
 
-func decodeBool(d *decoder, first byte, v reflect.Value) {
-	d.skip()
-	if first == 't' || first == 'f' {
-		v.SetBool(first == 't')
-	} else {
-		d.wrongType()
-	}
+func decodeTime(d *decoder, i int, v reflect.Value) int {
+	end := d.skip(i)
+	*(*time.Time)(unsafe.Pointer(v.UnsafeAddr())) = parseTime(d.buf[i:end]) // Set would allocate
+	return end
 }
 
-func decodeNumber(d *decoder, _ byte, v reflect.Value) {
-	digits := bytes.Trim(d.skip(), `"`) // an exit code of "3" must not read as a pass
-	if n, err := strconv.ParseInt(string(digits), 10, 64); err == nil && v.CanInt() {
-		v.SetInt(n)
-		return
+func decodeString(d *decoder, i int, v reflect.Value) int {
+	if !d.has(i, '"') {
+		return d.wrongType(i)
+	}
+	end := d.quoted(i)
+	if d.err == nil {
+		v.SetString(d.text(d.buf[i+1 : end-1]))
+	}
+	return end
+}
+
+func decodeBool(d *decoder, i int, v reflect.Value) int {
+	if !d.has(i, 't') && !d.has(i, 'f') {
+		return d.wrongType(i)
+	}
+	v.SetBool(d.has(i, 't'))
+	return d.skip(i)
+}
+
+func decodeNumber(d *decoder, i int, v reflect.Value) int {
+	end := d.skip(i)
+	digits := bytes.Trim(d.buf[i:end], `"`) // an exit code of "3" must not read as a pass
+	if n, err := strconv.Atoi(string(digits)); err == nil && v.CanInt() {
+		v.SetInt(int64(n))
+		return end
 	}
 	switch f, err := strconv.ParseFloat(string(digits), 64); {
 	case err != nil:
-		d.wrongType()
+		return d.wrongType(i)
 	case v.CanInt():
 		v.SetInt(int64(f)) // some writers spell 1 as 1.0
 	default:
 		v.SetFloat(f)
 	}
+	return end
 }
 
 func pointerDecoder(t reflect.Type) decodeFunc {
 	elem := decoderFor(t.Elem())
-	return func(d *decoder, first byte, v reflect.Value) {
+	return func(d *decoder, i int, v reflect.Value) int {
 		if v.IsNil() {
 			v.Set(reflect.New(t.Elem()))
 		}
-		elem(d, first, v.Elem())
+		return elem(d, i, v.Elem())
 	}
 }
 
 func sliceDecoder(t reflect.Type) decodeFunc {
 	elem := decoderFor(t.Elem())
-	return func(d *decoder, first byte, v reflect.Value) {
-		if !d.expect(first, '[') {
-			return
+	return func(d *decoder, i int, v reflect.Value) int {
+		if !d.has(i, '[') {
+			return d.wrongType(i)
 		}
 		v.SetZero()
-		for more := d.open(']'); more; more = d.more(']') {
-			n := v.Len()
+		i, more := d.open(i, ']')
+		for n := 0; more; n++ {
 			v.Grow(1)
 			v.SetLen(n + 1)
-			d.value(elem, v.Index(n))
+			i, more = d.more(d.fill(i, elem, v.Index(n)), ']')
 		}
+		return i
 	}
 }
 
 func mapDecoder(t reflect.Type) decodeFunc {
 	elem := decoderFor(t.Elem())
-	return func(d *decoder, first byte, v reflect.Value) {
-		if !d.expect(first, '{') {
-			return
+	return func(d *decoder, i int, v reflect.Value) int {
+		if !d.has(i, '{') {
+			return d.wrongType(i)
 		}
 		v.Set(reflect.MakeMap(t))
-		for more := d.open('}'); more; more = d.more('}') {
-			key, value := unquote(d.key()), reflect.New(t.Elem()).Elem()
-			d.value(elem, value)
-			v.SetMapIndex(reflect.ValueOf(key).Convert(t.Key()), value)
+		i, more := d.open(i, '}')
+		for ; more; i, more = d.more(i, '}') {
+			key, colon := d.key(i)
+			value := reflect.New(t.Elem()).Elem()
+			i = d.fill(colon, elem, value)
+			v.SetMapIndex(reflect.ValueOf(unquote(key)).Convert(t.Key()), value)
 		}
+		return i
 	}
 }
 
@@ -252,22 +274,25 @@ func structDecoder(t reflect.Type) decodeFunc {
 			*slot = &structField{name, f.Index, decoderFor(f.Type), *slot}
 		}
 	}
-	return func(d *decoder, first byte, v reflect.Value) {
-		if !d.expect(first, '{') {
-			return
+	return func(d *decoder, i int, v reflect.Value) int {
+		if !d.has(i, '{') {
+			return d.wrongType(i)
 		}
-		for more := d.open('}'); more; more = d.more('}') {
-			key := d.key()
+		i, more := d.open(i, '}')
+		for ; more; i, more = d.more(i, '}') {
+			var key []byte
+			key, i = d.key(i)
 			field := fields.find(key)
 			if field == nil && bytes.IndexByte(key, '\\') >= 0 {
 				field = fields.find([]byte(unquote(key)))
 			}
 			if field == nil {
-				d.skip()
+				i = d.skip(i)
 				continue
 			}
 			d.field = field.name
-			d.value(field.decode, v.FieldByIndex(field.index))
+			i = d.fill(i, field.decode, v.FieldByIndex(field.index))
 		}
+		return i
 	}
 }

@@ -1,22 +1,38 @@
 package rawjson
 
-import "bytes"
+import (
+	"bytes"
+	"math/bits"
+)
 
-// stringEnd returns the index of the first quote that is not escaped, or -1,
-// given that there is none before from.
-func stringEnd(b []byte, from int) int {
-	for ; ; from += 1 + skipEscapedQuotes(b[from+1:]) {
-		i := bytes.IndexByte(b[from:], '"')
-		if i < 0 {
-			return -1
+const shortString = 48
+
+// marksOf is zero unless c is among the eight bytes of a word.
+func marksOf(word uint64, c byte) uint64 {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	word ^= ones * uint64(c)
+	return (word - ones) &^ word & highs
+}
+
+// firstMark returns the index of the first such byte.
+func firstMark(marks uint64) int { return bits.TrailingZeros64(marks) >> 3 }
+
+// stringEnd returns the index of the first quote that is not escaped, or -1.
+func stringEnd(b []byte) int {
+	for at := 0; ; at++ {
+		if at += skipEscapedQuotes(b[at:]); at == len(b) || b[at] != '"' {
+			i := bytes.IndexByte(b[at:], '"')
+			if i < 0 {
+				return -1
+			}
+			at += i
 		}
-		from += i
 		slashes := 0
-		for slashes < from && b[from-1-slashes] == '\\' {
+		for slashes < at && b[at-1-slashes] == '\\' {
 			slashes++
 		}
 		if slashes%2 == 0 {
-			return from
+			return at
 		}
 	}
 }

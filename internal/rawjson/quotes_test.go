@@ -17,7 +17,7 @@ func checkStringEnd(t *testing.T, b []byte) {
 		}
 	}
 	s := scanner{buf: append([]byte(`"`), b...)}
-	if got := len(s.quoted()); (s.err != nil) != (want < 0) || got != max(want, 0) {
+	if got := s.quoted(0) - 2; (s.err != nil) != (want < 0) || want >= 0 && got != want {
 		t.Fatalf("%q ends at %d (%v), want %d", b, got, s.err, want)
 	}
 }

@@ -22,6 +22,7 @@ type sample struct {
 	ByKey map[string]inner `json:"by_key"`
 	Bulk  Value            `json:"bulk"`
 	At    time.Time        `json:"at"`
+	Loose Loose[[]inner]   `json:"loose"`
 }
 
 func TestUnmarshal(t *testing.T) {
@@ -30,7 +31,7 @@ func TestUnmarshal(t *testing.T) {
 		"code":"-1","ok":true,"items":[{"name":"a"},null],"by_key":{"k":{"name":"b"}},"bulk":{"x": [1]},"at":1700000000000} `), &got)
 	want := sample{
 		inner{"é\n🛒\uFFFD"}, 2, new(-1), true, []inner{{"a"}, {}}, map[string]inner{"k": {"b"}},
-		Value(`{"x": [1]}`), time.Unix(1700000000, 0).UTC(),
+		Value(`{"x": [1]}`), time.Unix(1700000000, 0).UTC(), Loose[[]inner]{},
 	}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v\nwant %+v", got, err, want)
@@ -42,6 +43,23 @@ func TestWrongTypeCostsOnlyThatField(t *testing.T) {
 	err := Unmarshal([]byte(`{"count":"x","name":"kept"}`), &got)
 	if mismatch, ok := errors.AsType[*TypeError](err); !ok || mismatch.Field != "count" || got.Name != "kept" {
 		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestLooseTakesAnyShape(t *testing.T) {
+	for value, want := range map[string]Loose[[]inner]{
+		`[{"name":"a"}]`:            {As: []inner{{"a"}}},
+		`[{"name":1},{"name":"b"}]`: {As: []inner{{}, {"b"}}, Odd: true},
+		`"text"`:                    {Odd: true},
+	} {
+		var got sample
+		err := Unmarshal([]byte(`{"loose":[{"name":"replaced"},1], "loose": `+value+`,"name":"after"}`), &got)
+		if want.Value = Value(value); err != nil || got.Name != "after" || !reflect.DeepEqual(got.Loose, want) {
+			t.Errorf("%s: got %+v, %v", value, got, err)
+		}
+		if mismatch, ok := errors.AsType[*TypeError](Unmarshal([]byte(`{"ok":1,"loose":`+value+`}`), &got)); !ok || mismatch.Field != "ok" {
+			t.Errorf("%s hides the fault before it", value)
+		}
 	}
 }
 
@@ -83,6 +101,7 @@ func TestWith(t *testing.T) {
 func FuzzAgainstStandardLibrary(f *testing.F) {
 	for _, seed := range []string{
 		`{"name":"a\u00e9\ud83d\uded2\ud83d","items":[{"name":"\\"}]}`, `"\xff\/"`, `[1e5,-0.1,true,null]`, `01`, `{"a":1,}`,
+		`"one\n\\ntwo\\\nthree\tand a longer \u00e9 line\n"`, `{"loose":[{"name":"a"},2],"count":"1"}`,
 		`"` + strings.Repeat(`ab\"\\\\\"`, 20) + `\\"`,
 	} {
 		f.Add([]byte(seed))
@@ -102,6 +121,13 @@ func FuzzAgainstStandardLibrary(f *testing.F) {
 		var text string
 		if json.Unmarshal(data, &text) == nil && v.Text() != text {
 			t.Fatalf("got %q, want %q", v.Text(), text)
+		}
+		var lines []string
+		for line := range v.HeadLines(len(v)) {
+			lines = append(lines, line.Text())
+		}
+		if json.Valid(data) && strings.Join(lines, "\n") != v.Text() {
+			t.Fatalf("the lines of %q are %q", v.Text(), lines)
 		}
 		var members map[string]json.RawMessage
 		if json.Unmarshal(data, &members) == nil && len(members) > 0 {

@@ -6,7 +6,10 @@
 // strings that it skips, and matches keys by their exact spelling.
 package rawjson
 
-import "errors"
+import (
+	"encoding/binary"
+	"errors"
+)
 
 // MaxDepth is how deeply arrays and objects may nest.
 const MaxDepth = 1000
@@ -18,168 +21,183 @@ var (
 	ErrTooDeep   = errors.New("nested too deeply")
 )
 
-// scanner walks one buffer. After the first error its methods do nothing useful,
-// but always return.
+// scanner walks one buffer. Its methods take a position and return the next,
+// which keeps it in a register. After an error they return the end of the buffer.
 type scanner struct {
 	buf   []byte
-	pos   int
 	depth int
 	err   error
 }
 
-func (s *scanner) fail(err error) {
+func (s *scanner) fail(err error) int {
 	if s.err == nil {
 		s.err = err
 	}
-	s.pos = len(s.buf)
+	return len(s.buf)
 }
 
-// unexpected fails at the current byte, or at the end of the input.
-func (s *scanner) unexpected() {
-	if s.pos >= len(s.buf) {
-		s.fail(ErrTruncated)
-	} else {
-		s.fail(ErrSyntax)
+// unexpected fails at a byte, or at the end of the input.
+func (s *scanner) unexpected(i int) int {
+	if i >= len(s.buf) {
+		return s.fail(ErrTruncated)
 	}
+	return s.fail(ErrSyntax)
 }
+
+func (s *scanner) has(i int, c byte) bool { return uint(i) < uint(len(s.buf)) && s.buf[i] == c }
 
 // peek passes over white space and returns the next byte, or 0 at the end.
-func (s *scanner) peek() byte {
-	for ; s.pos < len(s.buf); s.pos++ {
-		if c := s.buf[s.pos]; c > ' ' || (c != ' ' && c != '\n' && c != '\r' && c != '\t') {
-			return c
+func (s *scanner) peek(i int) (byte, int) {
+	for ; uint(i) < uint(len(s.buf)); i++ {
+		if c := s.buf[i]; c > ' ' || (c != ' ' && c != '\n' && c != '\r' && c != '\t') {
+			return c, i
 		}
 	}
-	return 0
+	return 0, i
 }
 
-// quoted returns the inside of the string that starts here, still escaped.
-func (s *scanner) quoted() []byte {
-	start := s.pos + 1
-	rest := s.buf[start:]
-	length := skipEscapedQuotes(rest)
-	if length == 0 || length == len(rest) || rest[length] != '"' || rest[length-1] == '\\' {
-		length = stringEnd(rest, length)
+// quoted passes over the string that starts at i.
+func (s *scanner) quoted(i int) int {
+	b := s.buf
+	// Most strings are keys and ids, too short to repay a vector search.
+	for at, last := i+1, min(i+shortString, len(b)-8); at <= last; at += 8 {
+		if marks := marksOf(binary.LittleEndian.Uint64(b[at:at+8]), '"'); marks != 0 {
+			if at += firstMark(marks); b[at-1] == '\\' {
+				break
+			}
+			return at + 1
+		}
 	}
+	return s.longQuoted(i)
+}
+
+func (s *scanner) longQuoted(i int) int {
+	length := stringEnd(s.buf[i+1:])
 	if length < 0 {
-		s.fail(ErrTruncated)
-		return nil
+		return s.fail(ErrTruncated)
 	}
-	s.pos = start + length + 1
-	return s.buf[start : start+length]
+	return i + length + 2
 }
 
 // open enters an array or object, and reports whether it has any member.
-func (s *scanner) open(closer byte) bool {
+func (s *scanner) open(i int, closer byte) (next int, more bool) {
+	if s.depth == MaxDepth {
+		return s.fail(ErrTooDeep), false
+	}
+	c, i := s.peek(i + 1)
+	if c == closer {
+		return i + 1, false
+	}
 	s.depth++
-	if s.depth > MaxDepth {
-		s.fail(ErrTooDeep)
-		return false
-	}
-	s.pos++
-	if s.peek() != closer {
-		return true
-	}
-	s.pos++
-	s.depth--
-	return false
+	return i, true
 }
 
 // more moves to the next member, or leaves the array or object.
-func (s *scanner) more(closer byte) bool {
-	switch s.peek() {
-	case ',':
-		s.pos++
-		return true
-	case closer:
-		s.pos++
-		s.depth--
-	default:
-		s.unexpected()
+func (s *scanner) more(i int, closer byte) (next int, more bool) {
+	if s.has(i, ',') {
+		return i + 1, true
 	}
-	return false
+	return s.moreAfterSpace(i, closer)
+}
+
+func (s *scanner) moreAfterSpace(i int, closer byte) (next int, more bool) {
+	switch c, i := s.peek(i); c {
+	case ',':
+		return i + 1, true
+	case closer:
+		s.depth--
+		return i + 1, false
+	default:
+		return s.unexpected(i), false
+	}
 }
 
 // key returns the next key, still escaped, and moves past its colon.
-func (s *scanner) key() []byte {
-	if s.peek() != '"' {
-		s.unexpected()
-		return nil
+func (s *scanner) key(i int) (key []byte, next int) {
+	c, start := s.peek(i)
+	if c != '"' {
+		return nil, s.unexpected(start)
 	}
-	key := s.quoted()
-	if s.peek() != ':' {
-		s.unexpected()
-		return nil
+	end := s.quoted(start)
+	if c, i = s.peek(end); c != ':' {
+		return nil, s.unexpected(i)
 	}
-	s.pos++
-	return key
+	return s.buf[start+1 : end-1], i + 1
 }
 
-// skip passes over one value and returns it.
-func (s *scanner) skip() []byte {
-	first := s.peek()
-	start := s.pos
+// value returns the next value, and moves past it.
+func (s *scanner) value(i int) (value []byte, next int) {
+	_, i = s.peek(i)
+	next = s.skip(i)
+	return s.buf[i:next], next
+}
+
+// skip passes over one value.
+func (s *scanner) skip(i int) int {
+	first, i := s.peek(i)
+	var more bool
 	switch first {
 	case '"':
-		s.quoted()
+		return s.quoted(i)
 	case '{':
-		for more := s.open('}'); more; more = s.more('}') {
-			s.key()
-			s.skip()
+		for i, more = s.open(i, '}'); more; i, more = s.more(i, '}') {
+			_, i = s.key(i)
+			i = s.skip(i)
 		}
+		return i
 	case '[':
-		for more := s.open(']'); more; more = s.more(']') {
-			s.skip()
+		for i, more = s.open(i, ']'); more; i, more = s.more(i, ']') {
+			i = s.skip(i)
 		}
+		return i
 	case 't':
-		s.literal("true")
+		return s.literal(i, "true")
 	case 'f':
-		s.literal("false")
+		return s.literal(i, "false")
 	case 'n':
-		s.literal("null")
+		return s.literal(i, "null")
 	default:
-		s.number()
+		return s.number(i)
 	}
-	return s.buf[start:s.pos]
 }
 
-func (s *scanner) literal(word string) {
-	for i := range len(word) {
-		if !s.accept(word[i]) {
-			s.unexpected()
-			return
+func (s *scanner) literal(i int, word string) int {
+	for n := range len(word) {
+		if !s.has(i+n, word[n]) {
+			return s.unexpected(i + n)
 		}
 	}
+	return i + len(word)
 }
 
-func (s *scanner) number() {
-	s.accept('-')
-	if !s.accept('0') {
-		s.digits()
+func (s *scanner) number(i int) int {
+	if s.has(i, '-') {
+		i++
 	}
-	if s.accept('.') {
-		s.digits()
+	if s.has(i, '0') {
+		i++
+	} else {
+		i = s.digits(i)
 	}
-	if s.accept('e') || s.accept('E') {
-		_ = s.accept('+') || s.accept('-')
-		s.digits()
+	if s.has(i, '.') {
+		i = s.digits(i + 1)
 	}
+	if s.has(i, 'e') || s.has(i, 'E') {
+		if i++; s.has(i, '+') || s.has(i, '-') {
+			i++
+		}
+		i = s.digits(i)
+	}
+	return i
 }
 
-func (s *scanner) digits() {
-	start := s.pos
-	for s.pos < len(s.buf) && s.buf[s.pos]-'0' <= 9 {
-		s.pos++
+func (s *scanner) digits(start int) int {
+	i := start
+	for i < len(s.buf) && s.buf[i]-'0' <= 9 {
+		i++
 	}
-	if s.pos == start {
-		s.unexpected()
+	if i == start {
+		return s.unexpected(i)
 	}
-}
-
-func (s *scanner) accept(c byte) bool {
-	if s.pos < len(s.buf) && s.buf[s.pos] == c {
-		s.pos++
-		return true
-	}
-	return false
+	return i
 }

@@ -2,6 +2,7 @@ package rawjson
 
 import (
 	"bytes"
+	"encoding/binary"
 	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -18,16 +19,29 @@ func unquote(b []byte) string {
 	if i < 0 {
 		return string(b)
 	}
-	out := make([]byte, 0, len(b))
-	for ; i >= 0 && i < len(b)-1; i = bytes.IndexByte(b, '\\') {
-		r, size := rune(shortEscapes[b[i+1]]), 2
-		if r == 0 {
-			r, size = unescape(b[i:])
+	out := make([]byte, len(b)) // no escape is shorter than what it stands for
+	n := copy(out, b[:i])
+	for i < len(b) {
+		for i+8 < len(b) { // escapes lie too close to repay a search for each
+			word := binary.LittleEndian.Uint64(b[i : i+8])
+			binary.LittleEndian.PutUint64(out[n:n+8], word)
+			if marks := marksOf(word, '\\'); marks != 0 {
+				i, n = i+firstMark(marks), n+firstMark(marks)
+				break
+			}
+			i, n = i+8, n+8
 		}
-		out, b = utf8.AppendRune(append(out, b[:i]...), r), b[i+size:]
+		switch {
+		case b[i] != '\\' || i == len(b)-1:
+			out[n], i, n = b[i], i+1, n+1
+		case shortEscapes[b[i+1]] != 0:
+			out[n], i, n = shortEscapes[b[i+1]], i+2, n+1
+		default:
+			r, size := unescape(b[i:])
+			i, n = i+size, n+utf8.EncodeRune(out[n:], r)
+		}
 	}
-	out = append(out, b...)
-	return unsafe.String(&out[0], len(out)) // nothing else refers to it
+	return unsafe.String(&out[0], n) // nothing else refers to it
 }
 
 var shortEscapes = [256]byte{'n': '\n', '"': '"', '\\': '\\', 't': '\t', 'r': '\r', '/': '/', 'b': '\b', 'f': '\f'}
