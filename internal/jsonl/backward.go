@@ -80,10 +80,7 @@ func fileBackward(r *io.SectionReader, visit func(line []byte) error) error {
 			return ignoreEOF(err) // the file has shrunk
 		}
 		for search := chunk[:min(pos, lineEnd-1)-from]; lineEnd > 0; {
-			newline := -1
-			if bytes.IndexByte(search, '\n') >= 0 { // only this search is vectorised
-				newline = bytes.LastIndexByte(search, '\n')
-			}
+			newline := lastNewline(search)
 			if newline < 0 && from > 0 {
 				break
 			}
@@ -106,6 +103,24 @@ func fileBackward(r *io.SectionReader, visit func(line []byte) error) error {
 		pos = from
 	}
 	return nil
+}
+
+// lastNewline narrows the search with IndexByte, which alone is vectorised.
+func lastNewline(b []byte) int {
+	for end, size := len(b), 256; end > 0; end, size = end-size, min(2*size, 2<<10) {
+		last := -1
+		for at := max(0, end-size); ; at = last + 1 {
+			i := bytes.IndexByte(b[at:end], '\n')
+			if i < 0 {
+				break
+			}
+			last = at + i
+		}
+		if last >= 0 {
+			return last
+		}
+	}
+	return -1
 }
 
 func ignoreEOF(err error) error {

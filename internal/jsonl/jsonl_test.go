@@ -117,3 +117,16 @@ func TestManyDamagedLinesGiveFewWarnings(t *testing.T) {
 		t.Errorf("got %q", w)
 	}
 }
+
+func TestLastNewline(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	for range 2000 {
+		b := make([]byte, 1+r.IntN(1<<r.IntN(14)))
+		for range r.IntN(4) {
+			b[r.IntN(len(b))] = '\n'
+		}
+		if got, want := lastNewline(b), strings.LastIndexByte(string(b), '\n'); got != want {
+			t.Fatalf("in %d bytes: got %d, want %d", len(b), got, want)
+		}
+	}
+}

@@ -8,8 +8,6 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-
-	"github.com/tagin-cli/tagin/internal/rawjson"
 )
 
 const (
@@ -49,7 +47,7 @@ func (c *chunk[T]) load(r io.ReaderAt, offset int64, containing []byte) {
 		c.records, rest = slices.Grow(c.records, 1)[:len(c.records)+1], after
 		clear(c.records[len(c.records)-1:]) // appending would copy the zeros, and a record can be large
 		record := &c.records[len(c.records)-1]
-		length, err := rawjson.Next(line, &record.Data)
+		length, err := decode(line, &record.Data)
 		if length == 0 || length < len(bytes.TrimSuffix(line, []byte("\r"))) {
 			c.records = c.records[:len(c.records)-1]
 			return

@@ -11,12 +11,16 @@ import (
 	"testing"
 )
 
+type measured struct {
+	N    int    `json:"n"`
+	Text string `json:"text"`
+	size int
+}
+
+func (m *measured) Prepare() { m.size += len(m.Text) }
+
 // A stream is always read on one core, so it says what a large file must give.
 func TestLargeFileReadsAsAStreamDoes(t *testing.T) {
-	type numbered struct {
-		N    int    `json:"n"`
-		Text string `json:"text"`
-	}
 	oddities := []string{"\n", "{\"n\":1}{\"n\":2}\n", "{\"n\":\"one\"}\n", "{\"n\":3}\r\n", "{\"n\":4,\"te\n", "\x00\x00{\"n\":5}\n", " {\"n\":6} \n", "[]\n",
 		strings.Repeat("{}\n", 2*mostDecoded), `{"text":"` + strings.Repeat("x", 3*blockSize) + "\"}\n", `{"text":"` + strings.Repeat("y", hugeLine) + "\"}\n"}
 	for seed, ending := range []string{"", `{"n":7}`, `{"n":8,"text":"cu`} {
@@ -37,7 +41,10 @@ func TestLargeFileReadsAsAStreamDoes(t *testing.T) {
 			events = append(events, fmt.Sprint(line, len(text), cause))
 			return nil
 		}}
-		visit := func(r *Record[numbered]) error {
+		visit := func(r *Record[measured]) error {
+			if r.Data.size != len(r.Data.Text) {
+				t.Fatalf("line %d was not prepared once", r.Line)
+			}
 			events = append(events, fmt.Sprint(r.Line, r.End, len(r.Raw), r.Data.N, len(r.Data.Text)))
 			return r.Mismatch
 		}

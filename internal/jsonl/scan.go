@@ -25,6 +25,19 @@ type Record[T any] struct {
 	Mismatch error
 }
 
+// Preparer is a Data that has work to do before its visit. In a long log that is
+// done on every core, so it may depend on nothing but the record.
+type Preparer interface{ Prepare() }
+
+// decode is rawjson.Next, and prepares what it decodes.
+func decode(line []byte, data any) (int, error) {
+	n, err := rawjson.Next(line, data)
+	if p, ok := data.(Preparer); ok && n > 0 {
+		p.Prepare()
+	}
+	return n, err
+}
+
 // Visit is called for each record. Returning Stop ends the reading, a
 // *rawjson.TypeError is noted as damage, and any other error is passed on.
 type Visit[T any] func(*Record[T]) error
@@ -180,7 +193,7 @@ func (p *lineParser[T]) decode(line []byte) (int, error) {
 	case '{':
 		var zero T
 		p.record.Data = zero
-		return rawjson.Next(line, &p.record.Data)
+		return decode(line, &p.record.Data)
 	case 0:
 		return 0, errZeroBytes
 	default:

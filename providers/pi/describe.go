@@ -76,7 +76,8 @@ func (p *provider) readEnds(ctx context.Context, ref contracts.Ref, opts contrac
 		c.UpdatedAt = last.UpdatedAt
 		return jsonl.Stop
 	})
-	return c, cmp.Or(err, jsonl.Backward(ctx, ref.Path, jsonl.Options{Containing: "session_info", MaxBytes: nameSearch}, func(line *jsonl.Record[record]) error {
+	const nameMark = "_info" // of session_info; a search is quickest from a rare byte
+	return c, cmp.Or(err, jsonl.Backward(ctx, ref.Path, jsonl.Options{Containing: nameMark, MaxBytes: nameSearch}, func(line *jsonl.Record[record]) error {
 		if line.Data.Type != "session_info" {
 			return nil
 		}
