@@ -19,19 +19,23 @@ func exitedBadly(call *contracts.ToolCall) bool {
 // failures reads from the end, so that at each failure it knows what passed after it.
 func failures(c *contracts.Conversation) []failure {
 	first := slices.IndexFunc(c.Entries, func(e contracts.Entry) bool {
-		return e.Tool != nil && (exitedBadly(e.Tool) || e.Tool.Output != "") && NeedsOutput(e.Tool)
+		return e.Tool != nil && e.Tool.Command != "" && (exitedBadly(e.Tool) || e.Tool.Output != "")
 	})
 	if first < 0 {
 		return nil
 	}
 	var found []failure
+	var in room
 	passed, failed := jobSet{}, jobSet{}
 	for i := len(c.Entries) - 1; i >= first; i-- {
 		call := c.Entries[i].Tool
 		if call == nil || call.Command == "" || call.Status != contracts.ToolOK && !exitedBadly(call) {
 			continue
 		}
-		r := newRun(call)
+		r := runOf(call, &in)
+		if call.Output != "" && r.script.doesWork() {
+			r.verdict = readVerdict(call.Output)
+		}
 		if !r.failed() {
 			for _, j := range r.passedJobs() {
 				passed.add(j.key(), j.dir)
@@ -71,11 +75,9 @@ type run struct {
 	trusted int
 }
 
-func newRun(call *contracts.ToolCall) run {
-	r := run{ToolCall: call, script: parse(call.Command)}
-	if call.Output != "" && r.script.doesWork() {
-		r.verdict = readVerdict(call.Output)
-	}
+// runOf reads a call's command, but not yet its output.
+func runOf(call *contracts.ToolCall, in *room) run {
+	r := run{ToolCall: call, script: parse(call.Command, in)}
 	r.trusted = len(r.script)
 	for r.trusted > 0 && (r.script[r.trusted-1].then == and || r.trusted == len(r.script)) {
 		r.trusted--

@@ -34,10 +34,8 @@ func readVerdict(output string) verdict {
 	rest := strings.TrimRight(tail(output), " \r\n")
 	worst := clean
 	for n := 0; n < tailLines && rest != ""; n++ {
-		i := strings.LastIndexByte(rest, '\n')
-		line := strings.TrimFunc(withoutColour(rest[i+1:]), func(c rune) bool { return c == ' ' || c == '\t' || c == '\r' || c == '=' })
-		rest = rest[:max(0, i)]
-		switch {
+		var line string
+		switch rest, line = cutLastLine(rest); {
 		case reportsFailedTests(line):
 			if n == 0 {
 				return endsInFailure
@@ -49,6 +47,27 @@ func readVerdict(output string) verdict {
 	}
 	return worst
 }
+
+// endsInFailedTests reports whether the verdict is endsInFailure.
+func endsInFailedTests(output string) bool {
+	_, line := cutLastLine(strings.TrimRight(tail(output), " \r\n"))
+	return reportsFailedTests(line)
+}
+
+// cutLastLine returns that line without its decoration.
+func cutLastLine(text string) (rest, line string) {
+	i := strings.LastIndexByte(text, '\n')
+	line = withoutColour(text[i+1:])
+	for line != "" && isDecoration(line[0]) {
+		line = line[1:]
+	}
+	for line != "" && isDecoration(line[len(line)-1]) {
+		line = line[:len(line)-1]
+	}
+	return text[:max(0, i)], line
+}
+
+func isDecoration(c byte) bool { return c == ' ' || c == '\t' || c == '\r' || c == '=' }
 
 func withoutColour(line string) string {
 	if !strings.Contains(line, "\x1b[") {

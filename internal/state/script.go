@@ -10,8 +10,8 @@ import (
 const maxShells = 3
 
 // parse returns what a command runs, without the wrappers that do not change what the work is.
-func parse(command string) script {
-	s := unwrap(split(command), maxShells)
+func parse(command string, in *room) script {
+	s := unwrap(split(command, in), maxShells)
 	dir := ""
 	for i := range s {
 		if words := s[i].stages[0].words; len(words) > 1 && (words[0] == "cd" || words[0] == "pushd") {
@@ -50,7 +50,7 @@ func unwrap(s script, shells int) script {
 	}
 	var flat script
 	for _, p := range s {
-		inner := unwrap(split(shellScript(p.stages[0].words)), shells-1)
+		inner := unwrap(split(shellScript(p.stages[0].words), new(room)), shells-1)
 		if len(inner) == 0 {
 			flat = append(flat, p)
 			continue

@@ -1,6 +1,9 @@
 package state
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A script is the pipelines of a shell command, in order. Groups and subshells
 // are flattened: this tells what ran, not everything about how.
@@ -35,6 +38,7 @@ type splitter struct {
 	script   script
 	stages   []stage
 	stage    stage
+	room     *room
 	heredocs []heredoc
 }
 
@@ -44,8 +48,19 @@ type heredoc struct {
 	pipeline, stage int
 }
 
-func split(src string) script {
-	p := splitter{src: src}
+// room is enough for most commands, of which a long session has tens of thousands.
+type room struct {
+	pipelines [3]pipeline
+	stages    [4]stage
+	words     [24]string
+	// The counts of those in use.
+	usedStages, usedWords int
+}
+
+// split returns a script that lies in the room, if it fits, until that is used again.
+func split(src string, in *room) script {
+	in.usedStages, in.usedWords = 0, 0
+	p := splitter{src: src, room: in, script: in.pipelines[:0]}
 	for p.pos < len(src) {
 		switch c := src[p.pos]; {
 		case c == ' ', c == '\t', c == '\r', c == '(', c == ')':
@@ -81,7 +96,7 @@ func split(src string) script {
 
 func (p *splitter) addWord() {
 	if p.stage.words == nil {
-		p.stage.words = make([]string, 0, 6)
+		p.stage.words = p.room.words[p.room.usedWords:][:0]
 	}
 	if word := p.word(); word != "{" && word != "}" {
 		p.stage.words = append(p.stage.words, word)
@@ -104,6 +119,10 @@ func (p *splitter) restOfLine() string {
 
 func (p *splitter) endStage() {
 	if len(p.stage.words) > 0 {
+		if p.stages == nil {
+			p.stages = p.room.stages[p.room.usedStages:][:0]
+		}
+		p.room.usedWords = min(p.room.usedWords+len(p.stage.words), len(p.room.words))
 		p.stages = append(p.stages, p.stage)
 	}
 	p.stage = stage{}
@@ -112,7 +131,8 @@ func (p *splitter) endStage() {
 func (p *splitter) endPipeline(then operator) {
 	p.endStage()
 	if len(p.stages) > 0 {
-		p.script = append(p.script, pipeline{stages: p.stages, then: then})
+		p.room.usedStages = min(p.room.usedStages+len(p.stages), len(p.room.stages))
+		p.script = append(p.script, pipeline{stages: slices.Clip(p.stages), then: then})
 	}
 	p.stages = nil
 }
@@ -176,9 +196,12 @@ func (p *splitter) readHeredocs() {
 
 // word reads a word and removes its quotes. Substitutions stay as written.
 func (p *splitter) word() string {
+	from := p.pos
+	for p.pos < len(p.src) && isPlain[p.src[p.pos]] {
+		p.pos++
+	}
 	var unquoted []byte
 	var quote byte
-	from := p.pos
 	drop := func() { // the byte just read
 		unquoted = append(unquoted, p.src[from:p.pos-1]...)
 		from = p.pos
@@ -207,6 +230,14 @@ func (p *splitter) word() string {
 	}
 	return string(append(unquoted, p.src[from:p.pos]...))
 }
+
+// isPlain has the bytes that mean nothing special within a word.
+var isPlain = func() (plain [256]bool) {
+	for c := range plain {
+		plain[c] = !endsWord(byte(c)) && !strings.ContainsRune(`"'\$`, rune(c))
+	}
+	return plain
+}()
 
 func endsWord(c byte) bool {
 	switch c {

@@ -55,18 +55,6 @@ func WithUnresolved(c *contracts.Conversation) (s State, open []FailedCommand) {
 	return s, open
 }
 
-// NeedsOutput reports whether Of and Unresolved depend on a call's output, of
-// which the call must hold at least the end; without any, whether they may. It suits ReadOptions.KeepTail.
-func NeedsOutput(call *contracts.ToolCall) bool {
-	if call.Command == "" {
-		return false
-	}
-	if exitedBadly(call) {
-		return true
-	}
-	return call.Status == contracts.ToolOK && (call.Output == "" || readVerdict(call.Output) != clean) && parse(call.Command).doesWork()
-}
-
 func filesChanged(c *contracts.Conversation) []string {
 	var files []string
 	seen := map[string]bool{}

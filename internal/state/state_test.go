@@ -294,3 +294,40 @@ func BenchmarkOf(b *testing.B) {
 		}
 	})
 }
+
+func TestAScriptMayOutgrowItsRoom(t *testing.T) {
+	var in room
+	for n := 1; n < 12; n++ {
+		var pipelines []string
+		for i := range n {
+			pipelines = append(pipelines, fmt.Sprintf("run %d%s | filter %d", i, strings.Repeat(" word", n), i))
+		}
+		var got []string
+		for _, p := range parse(strings.Join(pipelines, " && "), &in) {
+			got = append(got, strings.Join(p.stages[0].words, " ")+" | "+strings.Join(p.stages[1].words, " "))
+		}
+		if !slices.Equal(got, pipelines) {
+			t.Errorf("got %q, want %q", got, pipelines)
+		}
+	}
+}
+
+func TestEvidenceKeepsAFailureThatOnlyLooksRepeated(t *testing.T) {
+	for _, c := range []struct {
+		command, earlier, later string
+		needed                  bool
+	}{
+		{"go test ./...", goFailure, goFailure + "again\nFAIL", false},
+		{"cd a && grep x y", "cd: no such folder", "", true},
+		{"cd a && grep x y", "error: cd: no such folder", "error: a line that matched", true},
+	} {
+		entries := []contracts.Entry{shell(c.command, 1, c.earlier), shell(c.command, 1, c.later), {Kind: contracts.KindMessage}}
+		var evidence Evidence
+		if !evidence.Needs(&entries[2]) || !evidence.Needs(&entries[1]) || evidence.Needs(&entries[0]) != c.needed {
+			t.Errorf("%+v: the evidence is another", c)
+		}
+		if open := unresolved(t, entries[:2]...); slices.Contains(open, 0) != c.needed {
+			t.Errorf("%+v: the failures that matter are %v", c, open)
+		}
+	}
+}
