@@ -104,6 +104,10 @@ type ReadOptions struct {
 	// other failed call and shell command. It is asked first without them, to
 	// spare their decoding, and if it agrees then again with them.
 	KeepTail func(*ToolCall) bool
+	// Keep, if set, is shown each surviving entry, the latest first, and says
+	// whether Entries is to have it. An entry is valid only during the call. The
+	// latest is kept in any case, and so is the first call to change each file.
+	Keep func(*Entry) bool
 }
 
 // Searchable is a Provider that can say where a session's text is, so that a

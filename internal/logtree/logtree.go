@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"hash/maphash"
 	"slices"
-	"sort"
 )
 
 // Node is a record's place among those that were added, counting from 0.
@@ -30,17 +29,18 @@ type Link struct {
 
 type node struct {
 	parent Node
-	// tie is a record that keeps this one alive, and original the earlier record
-	// that this one repeats.
-	tie, original Node
-	entry         int32
+	// tie is a record that keeps this one alive.
+	tie   Node
+	entry int32
 }
 
 // Tree indexes records in the order of their log. The zero Tree is empty.
 type Tree struct {
 	seed  maphash.Seed
 	nodes []node
-	byID  map[uint64]Node
+	byID  index
+	// repeats pairs each record that repeats an id with the one that had it before.
+	repeats [][2]Node
 	// lastID is the id of the latest record, which is the usual parent.
 	lastID string
 	// awaited holds, by the id that they name, the records that came before their parent.
@@ -50,11 +50,11 @@ type Tree struct {
 // Add adds a record, and reports whether it repeats the id of an earlier one.
 // A repeat is a link in its own right, but should not be given entries again.
 func (t *Tree) Add(link Link) (added Node, repeat bool) {
-	if t.byID == nil {
-		t.seed, t.byID, t.awaited = maphash.MakeSeed(), map[uint64]Node{}, map[uint64][]Node{}
+	if t.awaited == nil {
+		t.seed, t.awaited = maphash.MakeSeed(), map[uint64][]Node{}
 	}
 	added = Node(len(t.nodes))
-	n := node{parent: added - 1, tie: None, original: t.Find(link.ID), entry: int32(link.Entry)}
+	n := node{parent: added - 1, tie: None, entry: int32(link.Entry)}
 	if link.Parent == "" || link.Parent != t.lastID { // else the index need not be asked
 		n.parent = t.Find(link.Parent)
 	}
@@ -62,7 +62,7 @@ func (t *Tree) Add(link Link) (added Node, repeat bool) {
 	if n.parent == None && (link.Parent != "" || link.Follows) {
 		n.parent = added - 1
 		if link.Parent != "" {
-			key := maphash.String(t.seed, link.Parent)
+			key := t.hash(link.Parent)
 			if siblings := t.awaited[key]; len(siblings) > 0 {
 				n.parent = t.nodes[siblings[0]].parent
 			}
@@ -70,25 +70,33 @@ func (t *Tree) Add(link Link) (added Node, repeat bool) {
 		}
 	}
 	t.nodes = append(t.nodes, n)
-	if link.ID != "" {
-		key := maphash.String(t.seed, link.ID)
-		t.byID[key] = added
-		for _, child := range t.awaited[key] {
-			t.nodes[child].parent = added
-		}
-		delete(t.awaited, key)
+	key := t.hash(link.ID)
+	for _, child := range t.awaited[key] {
+		t.nodes[child].parent = added
 	}
-	return added, n.original != None
+	delete(t.awaited, key)
+	original := t.byID.add(key)
+	if original != None {
+		t.repeats = append(t.repeats, [2]Node{added, original})
+	}
+	return added, original != None
+}
+
+// hash stands for an id, and is 0 for none.
+func (t *Tree) hash(id string) uint64 {
+	if id == "" {
+		return 0
+	}
+	return maphash.String(t.seed, id)
 }
 
 // Find returns the latest record with this id, or None.
 func (t *Tree) Find(id string) Node {
-	if id != "" && t.byID != nil {
-		if n, ok := t.byID[maphash.String(t.seed, id)]; ok {
-			return n
-		}
+	if id == "" || len(t.nodes) == 0 {
+		return None
 	}
-	return None
+	_, found := t.byID.search(t.hash(id))
+	return found
 }
 
 // Last returns the latest record, or None.
@@ -111,11 +119,6 @@ func (t *Tree) LatestDescendant(n, since Node) Node {
 	return latest
 }
 
-// Owner returns the record that an entry came from, or None.
-func (t *Tree) Owner(entry int) Node {
-	return Node(sort.Search(len(t.nodes), func(i int) bool { return int(t.nodes[i].entry) > entry }) - 1)
-}
-
 // Branch is the set of records that survive.
 type Branch struct {
 	tree *Tree
@@ -132,10 +135,9 @@ func (t *Tree) Branch(leaf Node) Branch {
 			n = earliest - 1
 		}
 	}
-	for i, n := range slices.Backward(t.nodes) {
-		if live[i] && n.original != None {
-			live[n.original] = true
-		}
+	for _, pair := range slices.Backward(t.repeats) {
+		repeat, original := pair[0], pair[1]
+		live[original] = live[original] || live[repeat]
 	}
 	for i, n := range t.nodes {
 		live[i] = live[i] || (n.tie != None && live[n.tie])
@@ -146,8 +148,18 @@ func (t *Tree) Branch(leaf Node) Branch {
 // Has reports whether a record survives.
 func (b Branch) Has(n Node) bool { return n >= 0 && int(n) < len(b.live) && b.live[n] }
 
-// HasEntry reports whether the entry with this index survives.
-func (b Branch) HasEntry(entry int) bool { return b.Has(b.tree.Owner(entry)) }
+// Entries says of each of so many entries whether it survives.
+func (b Branch) Entries(count int) []bool {
+	live, nodes := make([]bool, count), b.tree.nodes
+	owner := None
+	for entry := range live {
+		for int(owner+1) < len(nodes) && int(nodes[owner+1].entry) <= entry {
+			owner++
+		}
+		live[entry] = b.Has(owner)
+	}
+	return live
+}
 
 // UpTo ends the branch after a turn, given all the records that open one, or
 // leaves it whole for turn 0.

@@ -1,6 +1,8 @@
 package logtree
 
 import (
+	"math/rand/v2"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -19,7 +21,7 @@ func grow(records string) (*Tree, []string) {
 
 func spell(branch Branch, ids []string) (live string) {
 	for i, id := range ids {
-		if branch.HasEntry(i) {
+		if branch.Entries(len(ids))[i] {
 			live += id
 		}
 	}
@@ -53,5 +55,27 @@ func TestTiesAndDescendants(t *testing.T) {
 	}
 	if c := tree.Find("c"); tree.LatestDescendant(c, tree.Find("d")) != c {
 		t.Error("went on to a descendant that is too early")
+	}
+}
+
+func TestFindsTheLatestOfEachIDInALargeTree(t *testing.T) {
+	var tree Tree
+	r, latest := rand.New(rand.NewPCG(1, 1)), map[string]Node{}
+	for range 20000 {
+		id := strings.TrimPrefix(strconv.Itoa(r.IntN(30000)), "1") // and now and then none
+		_, known := latest[id]
+		added, repeat := tree.Add(Link{ID: id, Follows: true})
+		if repeat != known {
+			t.Fatalf("%q is a repeat: %v", id, repeat)
+		}
+		if id != "" {
+			latest[id] = added
+		}
+	}
+	for n := range 40000 {
+		want, known := latest[strconv.Itoa(n)]
+		if got := tree.Find(strconv.Itoa(n)); known && got != want || !known && got != None {
+			t.Fatalf("%d is at %d", n, got)
+		}
 	}
 }

@@ -20,6 +20,10 @@ type Builder struct {
 
 	opts    contracts.ReadOptions
 	entries entryList
+	// prompts are the indexes of the entries that open turns.
+	prompts []int
+	// live says which entries survive, or is nil if all do.
+	live    []bool
 	pending map[string]pendingCall
 	strings map[string]string
 	todos   []versioned[[]contracts.Todo]
@@ -37,13 +41,14 @@ type versioned[T any] struct {
 
 // New starts the conversation of a session.
 func New(ref contracts.Ref, opts contracts.ReadOptions) *Builder {
-	return &Builder{Session: contracts.Session{Ref: ref}, opts: opts, pending: map[string]pendingCall{}, strings: map[string]string{}}
+	b := &Builder{Session: contracts.Session{Ref: ref}, opts: opts, pending: map[string]pendingCall{}, strings: map[string]string{}}
+	b.entries.mayChange = b.mayChange
+	return b
 }
 
 func (b *Builder) add(entry contracts.Entry) {
-	entry.Time = entry.Time.UTC()
-	entry.Text = valid(entry.Text)
-	b.entries.add(entry)
+	entry.Time, entry.Text = entry.Time.UTC(), valid(entry.Text)
+	b.entries.add(item{Entry: entry})
 }
 
 func valid(s string) string {
@@ -58,6 +63,7 @@ func blank(s string) bool { return strings.TrimSpace(s) == "" }
 // Prompt adds what the user typed, unless it is empty and has no attachment.
 func (b *Builder) Prompt(at time.Time, text string, attachments ...string) {
 	if !blank(text) || len(attachments) > 0 {
+		b.prompts = append(b.prompts, b.Len())
 		b.add(contracts.Entry{Kind: contracts.KindMessage, Role: contracts.RoleUser, Time: at, Text: text, Attachments: attachments})
 	}
 }
@@ -137,10 +143,15 @@ func (b *Builder) Last() *contracts.Entry {
 	return b.entries.at(b.Len() - 1)
 }
 
+// Reword replaces the text of the entry with this index.
+func (b *Builder) Reword(index int, text string) { b.entries.at(index).Text = valid(text) }
+
 // Truncate rewinds to the moment when Len was n.
 func (b *Builder) Truncate(n int) {
 	if n < b.Len() {
 		b.entries.truncate(n)
+		earlier, _ := slices.BinarySearch(b.prompts, n)
+		b.prompts = b.prompts[:earlier]
 		b.todos, b.plans = before(b.todos, n), before(b.plans, n)
 	}
 }
@@ -154,20 +165,13 @@ func before[T any](versions []versioned[T], n int) []versioned[T] {
 
 // Keep drops the entries whose index is not live, for logs that hold a tree.
 // Call it once, after the last entry.
-func (b *Builder) Keep(live func(index int) bool) {
-	b.todos, b.plans = surviving(b.todos, live), surviving(b.plans, live)
-	kept := 0
-	for i := range b.Len() {
-		if live(i) {
-			*b.entries.at(kept) = *b.entries.at(i)
-			kept++
-		}
-	}
-	b.entries.truncate(kept)
+func (b *Builder) Keep(live []bool) {
+	b.todos, b.plans = liveVersions(b.todos, live), liveVersions(b.plans, live)
+	b.live, b.prompts = live, slices.DeleteFunc(b.prompts, func(i int) bool { return !live[i] })
 }
 
-func surviving[T any](versions []versioned[T], live func(int) bool) []versioned[T] {
-	return slices.DeleteFunc(versions, func(v versioned[T]) bool { return v.entry >= 0 && !live(v.entry) })
+func liveVersions[T any](versions []versioned[T], live []bool) []versioned[T] {
+	return slices.DeleteFunc(versions, func(v versioned[T]) bool { return v.entry >= 0 && !live[v.entry] })
 }
 
 func latest[T any](versions []versioned[T]) (value T) {
@@ -175,31 +179,4 @@ func latest[T any](versions []versioned[T]) (value T) {
 		value = versions[len(versions)-1].value
 	}
 	return value
-}
-
-// Done numbers the turns and returns the conversation.
-func (b *Builder) Done() *contracts.Conversation {
-	c := &contracts.Conversation{
-		Session: b.Session, Entries: b.entries.join(), Todos: latest(b.todos), Plan: latest(b.plans),
-		Warnings: b.warnings, UnknownRecords: b.unknown,
-	}
-	c.Title, c.Dir = valid(c.Title), valid(c.Dir)
-	turn := 0
-	for i := range c.Entries {
-		entry := &c.Entries[i]
-		if entry.IsPrompt() {
-			turn++
-			if turn == 1 {
-				c.FirstPrompt = entry.Text
-			}
-		}
-		entry.Turn = turn
-		if isActivity := entry.Kind == contracts.KindMessage || entry.Tool != nil; isActivity && !entry.Time.IsZero() {
-			c.UpdatedAt = entry.Time
-		}
-	}
-	if c.UpdatedAt.IsZero() {
-		c.UpdatedAt = c.Modified
-	}
-	return c
 }

@@ -47,14 +47,15 @@ type pendingCall struct {
 	byUser bool
 }
 
-// Call adds a tool call, which is open until Finish names its id.
+// Call adds a tool call, which is open until Finish names its id. Once it is
+// finished, only a delegated call may still be changed.
 func (b *Builder) Call(at time.Time, c Call) *contracts.ToolCall {
 	call := &contracts.ToolCall{
 		Name: b.shared(c.Name), Command: valid(c.Command), Subject: valid(c.Subject),
 		Status: contracts.ToolOpen, Delegated: c.Delegated,
 	}
 	if call.Command == "" && call.Subject == "" {
-		call.Subject = subjectOf(c.Input)
+		call.Subject = SubjectOf(c.Input)
 	}
 	if len(c.Input) > 0 && (b.opts.Tools || b.opts.Failures) {
 		call.Input = json.RawMessage(c.Input.Clone())
@@ -63,9 +64,13 @@ func (b *Builder) Call(at time.Time, c Call) *contracts.ToolCall {
 	if c.ByUser {
 		role = contracts.RoleUser
 	}
-	b.add(contracts.Entry{Kind: contracts.KindTool, Role: role, Time: at, Tool: call})
+	b.entries.add(item{contracts.Entry{Kind: contracts.KindTool, Role: role, Time: at.UTC(), Tool: call}, c.ID})
 	b.pending[c.ID] = pendingCall{call, c.ByUser}
 	return call
+}
+
+func (b *Builder) mayChange(it *item) bool {
+	return it.Tool != nil && (it.Tool.Delegated || b.pending[it.callID].call == it.Tool)
 }
 
 // Pending returns the call with this id if it still awaits its outcome, or nil.
@@ -175,8 +180,8 @@ func dropPartialStart(tail string) string {
 	return ""
 }
 
-// subjectOf finds what a call was aimed at, going by what tools commonly call it.
-func subjectOf(input rawjson.Value) string {
+// SubjectOf finds what a call was aimed at, going by what tools commonly call it.
+func SubjectOf(input rawjson.Value) string {
 	if input.IsString() {
 		return strings.Join(PatchFiles(input.Text()), ", ")
 	}
@@ -184,7 +189,10 @@ func subjectOf(input rawjson.Value) string {
 	var best rawjson.Value
 	bestRank := 0
 	for key, value := range input.Members() {
-		if rank := subjectRank(key); rank > bestRank && value.IsString() && len(value) <= longest {
+		if !value.IsString() || len(value) > longest {
+			continue
+		}
+		if rank := subjectRank(key); rank > bestRank {
 			best, bestRank = value, rank
 		}
 	}
@@ -192,15 +200,18 @@ func subjectOf(input rawjson.Value) string {
 }
 
 func subjectRank(key string) int {
-	key = strings.ToLower(key)
 	switch {
-	case key == "pattern" || key == "query" || key == "url":
+	case isAnyOf(key, "pattern", "query", "url"):
 		return 3
-	case strings.HasSuffix(key, "path") || strings.HasSuffix(key, "file"):
+	case isAnyOf(key[max(0, len(key)-4):], "path", "file"):
 		return 2
-	case key == "description" || key == "subject" || key == "name" || key == "skill":
+	case isAnyOf(key, "description", "subject", "name", "skill"):
 		return 1
 	default:
 		return 0 // without its key, a secret could not be recognised
 	}
+}
+
+func isAnyOf(key string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return len(key) == len(word) && strings.EqualFold(key, word) })
 }

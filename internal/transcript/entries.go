@@ -6,37 +6,83 @@ import (
 	"github.com/tagin-cli/tagin/contracts"
 )
 
-// entryList grows a page at a time. One slice would be copied over and over,
-// and in a huge session those copies were most of the garbage.
+// entryList holds the entries so far, in pages. A rewind can bring any of them
+// back to the end, so none may be dropped yet; but old pages are packed.
 type entryList struct {
-	pages  [][]contracts.Entry
+	pages  []page
 	length int
+	// mayChange reports whether the provider still has a use for an item's call.
+	mayChange func(*item) bool
 }
 
-const pageSize = 512
+const pageSize = 256 // so that a byte can number a page's labels
 
-func (l *entryList) at(i int) *contracts.Entry { return &l.pages[i/pageSize][i%pageSize] }
+// page has either items or their packed form.
+type page struct {
+	items  []item
+	packed *packedPage
+}
 
-func (l *entryList) add(entry contracts.Entry) {
-	page := l.length / pageSize
-	if page == len(l.pages) {
-		// Most readings stop within the first page, so that one starts empty.
-		l.pages = append(l.pages, make([]contracts.Entry, 0, min(page, 1)*pageSize))
+type item struct {
+	contracts.Entry
+	callID string
+}
+
+func (l *entryList) add(it item) {
+	n := l.length / pageSize
+	if n == len(l.pages) {
+		l.pages = append(l.pages, page{items: l.packOlder()})
 	}
-	l.pages[page] = append(l.pages[page], entry)
+	l.pages[n].items = append(l.pages[n].items, it)
 	l.length++
 }
 
+// packOlder packs the page before the last, and returns its room. The last
+// still has calls whose results are about to come.
+func (l *entryList) packOlder() []item {
+	if len(l.pages) < 2 || l.pages[len(l.pages)-2].packed != nil {
+		return nil
+	}
+	older := &l.pages[len(l.pages)-2]
+	room := older.items
+	*older = page{packed: pack(room, l.mayChange)}
+	return room[:0]
+}
+
+// at returns an entry, which may be changed until the next is added.
+func (l *entryList) at(i int) *contracts.Entry { return &l.open(i / pageSize).items[i%pageSize].Entry }
+
+func (l *entryList) open(n int) *page {
+	p := &l.pages[n]
+	if p.packed != nil {
+		items, calls := make([]item, pageSize), make([]contracts.ToolCall, pageSize)
+		for i := range items {
+			p.packed.unpack(i, &items[i], &calls[i])
+		}
+		*p = page{items: items}
+	}
+	return p
+}
+
 func (l *entryList) truncate(n int) {
-	for ; l.length > n; l.length-- {
-		page := &l.pages[(l.length-1)/pageSize]
-		*page = slices.Delete(*page, len(*page)-1, len(*page))
+	l.pages, l.length = slices.Delete(l.pages, (n+pageSize-1)/pageSize, len(l.pages)), n
+	if kept := n % pageSize; kept > 0 {
+		last := l.open(n / pageSize)
+		last.items = last.items[:kept]
 	}
 }
 
-func (l *entryList) join() []contracts.Entry {
-	if len(l.pages) == 1 {
-		return l.pages[0]
+// peek returns an entry without opening its page. It may be in room, with its call.
+func (l *entryList) peek(i int, room *peeked) *contracts.Entry {
+	p := &l.pages[i/pageSize]
+	if p.packed == nil {
+		return &p.items[i%pageSize].Entry
 	}
-	return slices.Concat(l.pages...)
+	p.packed.unpack(i%pageSize, &room.item, &room.call)
+	return &room.Entry
+}
+
+type peeked struct {
+	item
+	call contracts.ToolCall
 }

@@ -14,7 +14,7 @@ var noon = time.Date(2026, 12, 1, 12, 0, 0, 0, time.UTC)
 func TestRewindUndoesTodosAndPlan(t *testing.T) {
 	for name, rewind := range map[string]func(*Builder){
 		"Truncate": func(b *Builder) { b.Truncate(1) },
-		"Keep":     func(b *Builder) { b.Keep(func(i int) bool { return i == 0 }) },
+		"Keep":     func(b *Builder) { b.Keep([]bool{true, false}) },
 	} {
 		b := New(contracts.Ref{}, contracts.ReadOptions{})
 		for _, text := range []string{"kept", "rewound"} {
@@ -78,7 +78,7 @@ func TestRequestFailure(t *testing.T) {
 
 func TestSubjectIsNeverABareSecret(t *testing.T) {
 	for input, want := range map[string]string{`{"password":"hunter2"}`: "", `{"name":"x","file_path":"a.go","token":"t"}`: "a.go"} {
-		if got := subjectOf(rawjson.Value(input)); got != want {
+		if got := SubjectOf(rawjson.Value(input)); got != want {
 			t.Errorf("%s has the subject %q", input, got)
 		}
 	}

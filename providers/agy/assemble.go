@@ -3,6 +3,7 @@ package agy
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/tagin-cli/tagin/contracts"
 	"github.com/tagin-cli/tagin/internal/transcript"
@@ -29,7 +30,8 @@ type assembler struct {
 type mark struct{ index, entries int }
 
 type pendingStop struct {
-	*step
+	index int
+	at    time.Time
 	contracts.Stop
 }
 
@@ -82,7 +84,7 @@ func (a *assembler) add(s *step) {
 // of a long-running command is known to come so late.
 func (a *assembler) addLate(s *step) {
 	if key, ok := a.tasks[s.index]; ok && s.kind == kindResult {
-		a.finish(startedCall{key: key, call: call{name: shellTool}}, s)
+		a.finish(startedCall{key: key, name: shellTool}, s)
 	}
 }
 
@@ -101,7 +103,7 @@ func (a *assembler) addReply(s *step) {
 	}
 	switch {
 	case s.state == stateCancelled || s.state == stateRunning:
-		a.stop = &pendingStop{s, contracts.Stop{Reason: contracts.StopInterrupted}}
+		a.stop = &pendingStop{s.index, s.at, contracts.Stop{Reason: contracts.StopInterrupted}}
 	case s.state == stateFailed || s.failure != "":
 		a.addError(s)
 	}
@@ -115,7 +117,7 @@ func (a *assembler) addError(s *step) {
 	// A limit says more than the general error that may follow it.
 	stop := transcript.RequestFailure(s.at, s.httpStatus, s.failure)
 	if a.stop == nil || a.stop.Reason != contracts.StopLimit || stop.Reason == contracts.StopLimit {
-		a.stop = &pendingStop{s, stop}
+		a.stop = &pendingStop{s.index, s.at, stop}
 	}
 }
 

@@ -43,7 +43,7 @@ func (p *provider) dirWithoutDatabase(ctx context.Context, id string) (dir strin
 	}
 	if logs, _ := p.transcripts(ctx, id); len(logs) > 0 {
 		_, _ = logs[0].scan(ctx, func(line *jsonl.Record[record]) error {
-			if kind, _ := line.Data.kind(); kind == kindPrompt {
+			if line.Data.kind == kindPrompt {
 				prompt, _ := unwrapPrompt(line.Data.Content.Text())
 				dir = p.index.history().openedIn(prompt, line.Data.CreatedAt)
 			} else if line.Line < describeSteps {
@@ -102,7 +102,7 @@ func (r *reader) lastActivity(ctx context.Context) (last time.Time) {
 	parts := logs[len(logs)-1].parts
 	for i := len(parts) - 1; i >= 0 && last.IsZero(); i-- {
 		_ = jsonl.Backward(ctx, parts[i], jsonl.Options{}, func(line *jsonl.Record[record]) error {
-			if line.Data.Index == nil || notYet(line.Data.step(false, r.opts), nil) {
+			if line.Data.Index == nil || notYet(line.Data.into(new(step), false, r.opts), nil) {
 				return nil
 			}
 			return jsonl.Stop

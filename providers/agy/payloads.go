@@ -1,6 +1,7 @@
 package agy
 
 import (
+	"bytes"
 	"cmp"
 	"path"
 	"strings"
@@ -50,7 +51,7 @@ func (s *step) decode(stepType, status int64, payload message, opts contracts.Re
 		s.kind, s.text = kindSystem, payload.text(114, 1)
 	case stepType == typeCommand && source == sourceUser:
 		s.decodeResult(payload, opts)
-		s.kind, s.ran = kindUserCommand, call{name: shellTool, args: rawjson.Value("{}").With("CommandLine", rawjson.Quote(payload.text(28, 23)))}
+		s.kind, s.ran = kindUserCommand, call{name: shellTool, args: argumentsOf(rawjson.Value("{}").With("CommandLine", rawjson.Quote(payload.text(28, 23))))}
 	case source != sourceUser && (metadata.at(4) != nil || payload.at(28) != nil || payload.at(140) != nil):
 		s.ran = decodeCall(metadata.at(4))
 		s.decodeResult(payload, opts)
@@ -110,12 +111,7 @@ func (s *step) decodeReply(response message, opts contracts.ReadOptions) {
 }
 
 func decodeCall(encoded message) call {
-	c := call{id: encoded.text(1), name: encoded.text(2)}
-	if rawjson.Unmarshal(encoded.at(3), &c.args) != nil {
-		c.args = nil
-	}
-	c.args = c.args.Clone()
-	return c
+	return call{id: encoded.text(1), name: encoded.text(2), args: argumentsOf(bytes.Clone(encoded.at(3)))}
 }
 
 func (s *step) decodeCheckpoint(checkpoint message) {

@@ -218,7 +218,7 @@ func (r *reader) stream(ctx context.Context, a *assembler, log logFile, w *windo
 	shortened := false
 	report, err := log.scan(ctx, func(line *jsonl.Record[record]) error {
 		rec := &line.Data
-		kind, known := rec.kind()
+		kind, known := rec.kind, rec.known
 		switch {
 		case !known:
 			a.Unknown(rec.Type)
@@ -235,7 +235,7 @@ func (r *reader) stream(ctx context.Context, a *assembler, log logFile, w *windo
 		}
 		isMessage := kind == kindPrompt || kind == kindReply
 		shortened = shortened || (isMessage && *rec.Index < log.end && slices.Contains(rec.Truncated, "content"))
-		w.add(rec.step(log.short, r.opts))
+		w.add(rec.into(w.room(), log.short, r.opts))
 		if kind == kindIgnored {
 			return nil
 		}

@@ -1,12 +1,12 @@
 package agy
 
 import (
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/tagin-cli/tagin/contracts"
 	"github.com/tagin-cli/tagin/internal/rawjson"
+	"github.com/tagin-cli/tagin/internal/transcript"
 )
 
 // record is a line of a transcript.
@@ -24,14 +24,37 @@ type record struct {
 	ExitCode  *int          `json:"exit_code"`
 	Truncated []string      `json:"truncated_fields"`
 	Calls     []struct {
-		Name string        `json:"name"`
-		Args rawjson.Value `json:"args"`
+		Name    string                   `json:"name"`
+		Args    rawjson.Loose[arguments] `json:"args"`
+		subject string
 	} `json:"tool_calls"`
+
+	// What follows is set by Prepare.
+	kind    stepKind
+	known   bool
+	reply   string
+	outcome outcome
 }
 
-// kind says what a record is. Each tool used to have a type of its own, so
+// Prepare does what it can of a record's conversion, since these logs are
+// mostly small records and one core could not keep up.
+func (r *record) Prepare() {
+	switch r.kind, r.known = r.classify(); r.kind {
+	case kindResult:
+		r.outcome = outcomeOfContent(r.Content)
+	case kindReply:
+		r.reply = r.Content.Text()
+		for i := range r.Calls {
+			if c := &r.Calls[i]; c.Name != shellTool {
+				c.subject = transcript.SubjectOf(c.Args.Value)
+			}
+		}
+	}
+}
+
+// classify says what a record is. Each tool used to have a type of its own, so
 // whatever else comes from the model is a result.
-func (r *record) kind() (kind stepKind, known bool) {
+func (r *record) classify() (kind stepKind, known bool) {
 	switch r.Type {
 	case "USER_INPUT":
 		if r.Source == "MODEL" || strings.HasPrefix(r.Source, "SYSTEM") {
@@ -60,10 +83,10 @@ func (r *record) kind() (kind stepKind, known bool) {
 	}
 }
 
-// step converts a record that has an index. Short says which transcript it is from.
-func (r *record) step(short bool, opts contracts.ReadOptions) *step {
-	s := &step{index: *r.Index, at: r.CreatedAt, failure: r.Error.Text()}
-	s.kind, _ = r.kind()
+// into converts a record that has an index, in a step's room. Short says which transcript it is from.
+func (r *record) into(s *step, short bool, opts contracts.ReadOptions) *step {
+	s.reset()
+	s.index, s.kind, s.at, s.failure = *r.Index, r.kind, r.CreatedAt, r.Error.Text()
 	_ = r.ErrorCode.Decode(&s.httpStatus) // it is not always a number
 	switch r.Status {
 	case "INVALID", "CLEARED":
@@ -97,30 +120,31 @@ func (r *record) step(short bool, opts contracts.ReadOptions) *step {
 }
 
 func (r *record) fillReply(s *step, short bool, opts contracts.ReadOptions) {
-	s.text, s.model = r.Content.Text(), r.Model
+	s.text, s.model = r.reply, r.Model
 	if opts.Thinking {
 		s.thinking = r.Thinking.Text()
 	}
 	for _, c := range r.Calls {
 		if short {
-			s.calls = append(s.calls, call{name: c.Name, args: decodeTwice(c.Args)})
-		} else {
-			s.calls = append(s.calls, call{name: c.Name, args: c.Args.Clone()})
+			c.Args, c.subject = argumentsOf(decodeTwice(c.Args.Value)), ""
 		}
+		c.Args.Value = s.hold(c.Args.Value)
+		s.calls = append(s.calls, call{name: c.Name, subject: c.subject, args: c.Args})
 	}
 }
 
 func (r *record) fillResult(s *step, opts contracts.ReadOptions) {
-	s.typeName, s.outcome = r.Type, outcomeOf(r.Content.Head(headSize))
+	s.typeName, s.outcome = r.Type, r.outcome
 	if r.ExitCode != nil {
 		s.outcome.exited, s.outcome.code = true, *r.ExitCode
 	}
 	switch {
 	case !r.Content.IsString():
 	case len(r.Content) <= tailSize || s.needsWholeOutput(opts) || r.Type == "ASK_QUESTION":
-		s.encoded = r.Content.Clone()
+		s.encoded = s.hold(r.Content)
 	case s.outcome.exited || s.state != stateDone:
-		s.encoded = slices.Concat(rawjson.Value(`"`), r.Content[len(r.Content)-tailSize:])
+		s.encoded = s.hold(r.Content[len(r.Content)-tailSize-1:])
+		s.encoded[0] = '"'
 	}
 }
 

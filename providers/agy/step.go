@@ -31,6 +31,24 @@ type step struct {
 	outcome  outcome
 	// encoded stands in for text while that is still a JSON string.
 	encoded rawjson.Value
+
+	// held is the room for encoded and the calls' arguments.
+	held []byte
+}
+
+// reset empties a step but keeps its room, or a long log would leave a copy of
+// most results as garbage.
+func (s *step) reset() {
+	if cap(s.held) > 4*tailSize {
+		s.held = nil
+	}
+	*s = step{held: s.held[:0], calls: s.calls[:0]}
+}
+
+// hold returns a copy that lasts until the step is reset.
+func (s *step) hold(v rawjson.Value) rawjson.Value {
+	s.held = append(s.held, v...)
+	return s.held[len(s.held)-len(v):]
 }
 
 type stepKind uint8
@@ -60,7 +78,9 @@ const (
 
 type call struct {
 	id, name string
-	args     rawjson.Value
+	// subject is set if it has been found already.
+	subject string
+	args    rawjson.Loose[arguments]
 }
 
 func (s *step) output() string {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tagin-cli/tagin/contracts"
 	"github.com/tagin-cli/tagin/internal/paths"
+	"github.com/tagin-cli/tagin/internal/rawjson"
 	"github.com/tagin-cli/tagin/internal/transcript"
 )
 
@@ -50,8 +51,16 @@ type arguments struct {
 	} `json:"questions"`
 }
 
+// argumentsOf takes any shape, since other tools may use these names for other types.
+func argumentsOf(encoded []byte) (args rawjson.Loose[arguments]) {
+	if rawjson.Unmarshal(encoded, &args) != nil {
+		return rawjson.Loose[arguments]{}
+	}
+	return args
+}
+
 type startedCall struct {
-	call
+	id, name string
 	// key is the call's id in the Builder. Transcripts record none.
 	key string
 	arguments
@@ -66,9 +75,8 @@ type delegation struct {
 
 func (a *assembler) start(s *step, c call) startedCall {
 	a.calls++
-	started := startedCall{call: c, key: strconv.Itoa(a.calls)}
-	_ = c.args.Decode(&started.arguments) // other tools may use these names for other types
-	entry := transcript.Call{ID: started.key, Name: c.name, Input: c.args, ByUser: s.kind == kindUserCommand, Delegated: c.name == subagentTool}
+	started := startedCall{id: c.id, name: c.name, key: strconv.Itoa(a.calls), arguments: c.args.As}
+	entry := transcript.Call{ID: started.key, Name: c.name, Subject: c.subject, Input: c.args.Value, ByUser: s.kind == kindUserCommand, Delegated: c.name == subagentTool}
 	switch {
 	case c.name == shellTool:
 		entry.Command = started.CommandLine
@@ -134,7 +142,7 @@ func (a *assembler) finish(c startedCall, s *step) {
 		result.Status = contracts.ToolRefused
 	case s.state == stateCancelled:
 		result.Status = contracts.ToolInterrupted
-		a.stop = &pendingStop{s, contracts.Stop{Reason: contracts.StopInterrupted}}
+		a.stop = &pendingStop{s.index, s.at, contracts.Stop{Reason: contracts.StopInterrupted}}
 	case s.state == stateFailed:
 		result.Status = contracts.ToolFailed
 	case s.outcome.background:

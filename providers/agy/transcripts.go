@@ -121,10 +121,24 @@ type window struct {
 	rewind func(index int)
 	// next is the index after the highest that was emitted.
 	next int
+	// spare is the step that was emitted last.
+	spare *step
+}
+
+// room returns a step that is not in use.
+func (w *window) room() (s *step) {
+	if s, w.spare = w.spare, nil; s == nil {
+		return new(step)
+	}
+	return s
 }
 
 func (w *window) add(s *step) {
-	at, used := slices.BinarySearchFunc(w.steps, s.index, func(held *step, index int) int { return held.index - index })
+	at := len(w.steps)
+	for at > 0 && w.steps[at-1].index >= s.index {
+		at--
+	}
+	used := at < len(w.steps) && w.steps[at].index == s.index
 	switch {
 	case s.kind == kindPrompt && s.index < w.next:
 		w.rewind(s.index)
@@ -152,9 +166,9 @@ func replacesBranch(prompt, held *step) bool {
 func (w *window) release(n int) {
 	for _, s := range w.steps[:n] {
 		w.emit(s)
-		w.next = s.index + 1
+		w.next, w.spare = s.index+1, s
 	}
-	w.steps = slices.Delete(w.steps, 0, n)
+	w.steps = w.steps[n:]
 }
 
 func (w *window) flush() { w.release(len(w.steps)) }

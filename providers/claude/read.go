@@ -81,7 +81,7 @@ func (r *reader) readLog(ctx context.Context) error {
 }
 
 func (r *reader) conversation(branch logtree.Branch) *contracts.Conversation {
-	r.b.Keep(branch.HasEntry)
+	r.b.Keep(branch.Entries(r.b.Len()))
 	r.b.SetTodos(todosOf(r.tasks(branch.Has)))
 	r.b.Session.Title = r.titles.best()
 	return r.b.Done()
@@ -97,8 +97,9 @@ func (r *reader) liveBranch() logtree.Branch {
 		return r.tree.Branch(r.tree.LatestDescendant(named, r.leaf.after))
 	}
 	hinted := r.tree.Branch(r.tree.LatestDescendant(named, logtree.None))
-	for entry := range r.b.Len() {
-		if hinted.HasEntry(entry) && !last.HasEntry(entry) {
+	inLast := last.Entries(r.b.Len())
+	for entry, isHinted := range hinted.Entries(r.b.Len()) {
+		if isHinted && !inLast[entry] {
 			return hinted
 		}
 	}

@@ -23,9 +23,9 @@ type record struct {
 	Lineage string `json:"taginOrigin"`
 
 	Message struct {
-		ID      string        `json:"id"`
-		Model   string        `json:"model"`
-		Content rawjson.Value `json:"content"`
+		ID      string  `json:"id"`
+		Model   string  `json:"model"`
+		Content content `json:"content"`
 	} `json:"message"`
 	Attachment attachment `json:"attachment"`
 
@@ -61,7 +61,7 @@ func (o origin) mayBeHuman() bool { return o.Kind == "" || o.Kind == "human" }
 // attachment has Values where other types of attachment may use a name differently.
 type attachment struct {
 	Type        string        `json:"type"`
-	Prompt      rawjson.Value `json:"prompt"`
+	Prompt      content       `json:"prompt"`
 	CommandMode rawjson.Value `json:"commandMode"`
 	Origin      rawjson.Value `json:"origin"`
 	IsMeta      bool          `json:"isMeta"`
@@ -85,15 +85,17 @@ type block struct {
 	IsError   bool          `json:"is_error"`
 }
 
-// blocksOf decodes content, which is a string or a list of blocks.
-func blocksOf(content rawjson.Value) (blocks []block, err error) {
-	if content.IsString() {
-		return []block{{Type: "text", Text: content.Text()}}, nil
+// content is a string or a list of blocks.
+type content = rawjson.Loose[[]block]
+
+func blocksOf(c content) (blocks []block, err error) {
+	if c.IsString() {
+		return []block{{Type: "text", Text: c.Text()}}, nil
 	}
-	if content.Decode(&blocks) != nil {
+	if c.Odd {
 		err = &rawjson.TypeError{Field: "content"}
 	}
-	return blocks, err
+	return c.As, err
 }
 
 // textOf joins the text among some blocks.

@@ -56,13 +56,13 @@ type indexedTurn struct {
 	files         []string
 }
 
-func readDeleted(ctx context.Context, ref contracts.Ref) (*contracts.Conversation, error) {
+func readDeleted(ctx context.Context, ref contracts.Ref, opts contracts.ReadOptions) (*contracts.Conversation, error) {
 	db, err := sqlitero.Open(ref.Path)
 	if err != nil {
 		return nil, err
 	}
 	defer db.Close()
-	b := transcript.New(ref, contracts.ReadOptions{})
+	b := transcript.New(ref, opts)
 	b.Session.Marks = []contracts.Mark{contracts.MarkDeleted}
 	b.Warn(fmt.Sprintf("session %s was deleted and is recovered from %s, which is lossy: "+
 		"it has only prompts and final replies, may lack some, and may include rewound turns", ref.ID, ref.Path))

@@ -39,7 +39,7 @@ func (p *provider) Dir(ctx context.Context, ref contracts.Ref) (string, error) {
 
 func (p *provider) Describe(ctx context.Context, ref contracts.Ref) (contracts.Session, error) {
 	if isDeleted(ref) {
-		c, err := readDeleted(ctx, ref)
+		c, err := readDeleted(ctx, ref, contracts.ReadOptions{})
 		if err != nil {
 			return contracts.Session{}, err
 		}

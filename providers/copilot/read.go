@@ -17,7 +17,7 @@ import (
 
 func (p *provider) Read(ctx context.Context, ref contracts.Ref, opts contracts.ReadOptions) (*contracts.Conversation, error) {
 	if isDeleted(ref) {
-		return readDeleted(ctx, ref)
+		return readDeleted(ctx, ref, opts)
 	}
 	b := transcript.New(ref, opts)
 	workspace, err := readWorkspace(ref)

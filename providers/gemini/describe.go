@@ -35,7 +35,7 @@ func (p *provider) Describe(ctx context.Context, ref contracts.Ref) (contracts.S
 	if r.isSubagent || (!r.hasPrompt() && !r.hasReply()) {
 		return contracts.Session{}, contracts.ErrUnlisted
 	}
-	session := r.done().Session
+	session := r.Done().Session
 	for _, log := range unread {
 		if err := describeEnd(ctx, log, &session); err != nil {
 			return contracts.Session{}, err

@@ -39,14 +39,12 @@ type logged struct {
 	id idHash
 	// entry is the index of its first entry, and record that of its record.
 	entry, record int
-	// text is the prompt, the summary or the reply.
+	// text is the prompt or the summary.
 	text string
 	// reply is the index of a reply's visible entry, or -1.
 	reply int
 	calls int
 	kind  saidKind
-	// revised is set when a later record changed the text of a reply.
-	revised bool
 	// synthetic marks a reply that no model was credited with.
 	synthetic bool
 }
@@ -63,7 +61,7 @@ func (p *provider) Read(ctx context.Context, ref contracts.Ref, opts contracts.R
 		return nil, err
 	}
 	r.addDelegatedEdits(ctx, map[string]bool{ref.ID: true})
-	return r.done(), ctx.Err()
+	return r.Done(), ctx.Err()
 }
 
 func (r *reader) readLogs(ctx context.Context, logs []string) error {
@@ -75,16 +73,6 @@ func (r *reader) readLogs(ctx context.Context, logs []string) error {
 		r.Warn(warnings...)
 	}
 	return nil
-}
-
-func (r *reader) done() *contracts.Conversation {
-	c := r.Done()
-	for _, m := range r.logged {
-		if m.revised {
-			c.Entries[m.reply].Text = strings.ToValidUTF8(m.text, "\uFFFD")
-		}
-	}
-	return c
 }
 
 func (r *reader) visit(line *jsonl.Record[record]) error {
@@ -159,8 +147,8 @@ func (r *reader) push(m logged) {
 
 // revise applies the repeat of a message that others have followed.
 func (r *reader) revise(old *logged, m *message) {
-	if text := visibleText(m.Content); old.reply >= 0 && text != old.text && strings.TrimSpace(text) != "" {
-		old.text, old.revised = text, true
+	if text := visibleText(m.Content); old.reply >= 0 && strings.TrimSpace(text) != "" {
+		r.Reword(old.reply, text)
 	}
 	for ; old.calls < len(m.Calls); old.calls++ {
 		r.addCall(m, &m.Calls[old.calls])
@@ -196,7 +184,7 @@ func (r *reader) addReply(m *message, this *logged) {
 	before := r.Len()
 	r.Reply(m.Timestamp, text)
 	if r.Len() > before {
-		this.text, this.reply = text, before
+		this.reply = before
 	}
 	for i := range m.Calls {
 		r.addCall(m, &m.Calls[i])

@@ -58,13 +58,13 @@ type message struct {
 }
 
 type toolCall struct {
-	ID      string        `json:"id"`
-	Name    string        `json:"name"`
-	Args    rawjson.Value `json:"args"`
-	Status  string        `json:"status"`
-	Result  rawjson.Value `json:"result"`
-	Display rawjson.Value `json:"resultDisplay"`
-	AgentID string        `json:"agentId"`
+	ID      string                   `json:"id"`
+	Name    string                   `json:"name"`
+	Args    rawjson.Loose[arguments] `json:"args"` // other tools may use its names for other types
+	Status  string                   `json:"status"`
+	Result  rawjson.Loose[[]part]    `json:"result"`
+	Display rawjson.Value            `json:"resultDisplay"`
+	AgentID string                   `json:"agentId"`
 }
 
 type part struct {

@@ -53,9 +53,8 @@ type delegation struct {
 func isEdit(tool string) bool { return tool == "replace" || tool == "write_file" || tool == "edit" }
 
 func (r *reader) addCall(m *message, c *toolCall) {
-	var args arguments
-	_ = c.Args.Decode(&args) // other tools may use these names for other types
-	entry := transcript.Call{ID: c.ID, Name: c.Name, Input: c.Args, Subject: args.Agent}
+	args := &c.Args.As
+	entry := transcript.Call{ID: c.ID, Name: c.Name, Input: c.Args.Value, Subject: args.Agent}
 	entry.Delegated = c.AgentID != "" || c.Name == "invoke_agent" || c.Name == "delegate_to_agent"
 	if c.Name == shellTool {
 		entry.Command = args.Command
@@ -72,7 +71,7 @@ func (r *reader) addCall(m *message, c *toolCall) {
 		return
 	}
 	if result.Status == "" {
-		result.Files = r.addEffects(m, c, &args, result.Raw)
+		result.Files = r.addEffects(m, c, args, result.Raw)
 	}
 	r.Finish(c.ID, result)
 }
@@ -151,7 +150,11 @@ func (c *toolCall) outcome() (result transcript.Result, ended bool) {
 
 // response finds the call's own result, which a snapshot mixes with the whole batch's.
 func (c *toolCall) response() (output, failure rawjson.Value) {
-	for _, p := range partsOf(c.Result) {
+	parts := c.Result.As
+	if c.Result.Odd {
+		parts = partsOf(c.Result.Value)
+	}
+	for _, p := range parts {
 		if p.Response != nil && (p.Response.ID == c.ID || p.Response.ID == "") {
 			return p.Response.Body.Output, p.Response.Body.Error
 		}
@@ -228,7 +231,7 @@ func (r *reader) addDelegatedEdits(ctx context.Context, seen map[string]bool) {
 			r.Warn("a sub-agent's edits are missing: " + err.Error())
 		}
 		child.addDelegatedEdits(ctx, seen)
-		c := child.done()
+		c := child.Done()
 		r.Warn(c.Warnings...)
 		for _, entry := range c.Entries {
 			if entry.Tool != nil {

@@ -34,7 +34,7 @@ func (p *provider) Read(ctx context.Context, ref contracts.Ref, opts contracts.R
 	if err := r.scan(ctx, r.visit); err != nil {
 		return nil, err
 	}
-	r.b.Keep(r.tree.Branch(r.tree.Last()).HasEntry)
+	r.b.Keep(r.tree.Branch(r.tree.Last()).Entries(r.b.Len()))
 	return r.b.Done(), nil
 }
 

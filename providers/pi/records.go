@@ -26,8 +26,8 @@ type record struct {
 }
 
 type message struct {
-	Role    string        `json:"role"`
-	Content rawjson.Value `json:"content"`
+	Role    string                 `json:"role"`
+	Content rawjson.Loose[[]block] `json:"content"`
 
 	Provider     string `json:"provider"`
 	Model        string `json:"model"`
@@ -46,20 +46,26 @@ type message struct {
 
 // block is one part of a message.
 type block struct {
-	Type      string        `json:"type"`
-	Text      rawjson.Value `json:"text"`
-	Thinking  rawjson.Value `json:"thinking"`
-	ID        string        `json:"id"`
-	Name      string        `json:"name"`
-	Arguments rawjson.Value `json:"arguments"`
+	Type     string        `json:"type"`
+	Text     rawjson.Value `json:"text"`
+	Thinking rawjson.Value `json:"thinking"`
+	ID       string        `json:"id"`
+	Name     string        `json:"name"`
+	// A model may send arguments of any shape, and that is no damage.
+	Arguments rawjson.Loose[arguments] `json:"arguments"`
 }
 
-// blocks decodes the content, which is a string or a list.
+type arguments struct {
+	Command string `json:"command"`
+	Path    string `json:"path"`
+}
+
+// blocks returns the content, which is a string or a list.
 func (m *message) blocks() (blocks []block, err error) {
 	if m.Content.IsString() {
-		return []block{{Type: "text", Text: m.Content}}, nil
+		return []block{{Type: "text", Text: m.Content.Value}}, nil
 	}
-	intact := m.Content.Decode(&blocks) == nil
+	blocks, intact := m.Content.As, !m.Content.Odd
 	for i := range blocks {
 		intact = intact && (blocks[i].Type != "text" || blocks[i].Text.IsString())
 	}

@@ -9,17 +9,12 @@ import (
 )
 
 func (r *reader) call(rec *record, use *block) {
-	var arguments struct {
-		Command string `json:"command"`
-		Path    string `json:"path"`
-	}
-	_ = use.Arguments.Decode(&arguments) // a model may send any shape, and that is no damage
-	call := transcript.Call{ID: use.ID, Name: use.Name, Input: use.Arguments}
+	call := transcript.Call{ID: use.ID, Name: use.Name, Input: use.Arguments.Value}
 	switch use.Name {
 	case "bash", "powershell":
-		call.Command = arguments.Command
+		call.Command = use.Arguments.As.Command
 	case "edit", "write":
-		call.Subject = arguments.Path
+		call.Subject = use.Arguments.As.Path
 	}
 	r.b.Call(rec.Time, call)
 	if rec.Message.wasCutShort() {
@@ -42,13 +37,14 @@ func (r *reader) result(m *message) error {
 	}
 	blocks, err := m.blocks()
 	result := transcript.Result{}
-	var end string
 	if len(blocks) == 1 {
 		result.Raw = blocks[0].Text
-		end, _ = result.Raw.Tail(64)
 	} else {
 		result.Text = joinText(blocks)
-		end = result.Text
+	}
+	end := result.Text
+	if m.IsError && result.Raw != nil {
+		end, _ = result.Raw.Tail(64)
 	}
 	switch lastLine := end[strings.LastIndexByte(end, '\n')+1:]; {
 	case !m.IsError:
