@@ -1,6 +1,7 @@
 package brief
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -37,22 +38,28 @@ func (p *page) sayWhatIsLeftOut(detail int) {
 }
 
 func (p *page) passOver(piece *piece) {
-	if len(p.gap) > 0 && !p.gap[0].From.SameSession(*piece.From) {
+	if first := p.gap.first; first != nil && first.From != piece.From && !first.From.SameSession(*piece.From) {
 		p.closeGap()
 	}
-	p.gap = append(p.gap, piece)
+	p.gap = gap{cmp.Or(p.gap.first, piece), piece, p.gap.hasNews || !piece.repeat}
 	p.brief.Dropped++
 }
 
+// gap is a run of the user's words that are passed over.
+type gap struct {
+	first, last *piece
+	// hasNews is set unless they are all repeats.
+	hasNews bool
+}
+
 func (p *page) closeGap() {
-	gap := p.gap
-	p.gap = p.gap[:0]
-	if len(gap) == 0 || p.gaps == gapUnmarked {
+	first, last, hasNews := p.gap.first, p.gap.last, p.gap.hasNews
+	p.gap = gap{}
+	if first == nil || p.gaps == gapUnmarked {
 		return
 	}
-	first, last := gap[0], gap[len(gap)-1]
-	if !slices.ContainsFunc(gap, func(piece *piece) bool { return !piece.repeat }) {
-		if len(gap) > 1 { // a single repeat is no longer than a note about it
+	if !hasNews {
+		if first != last { // a single repeat is no longer than a note about it
 			p.enter(first.From)
 			fmt.Fprintf(&p.out, "(%s only repeat earlier prompts.)\n", turnRange(first.Turn, last.Turn))
 		}

@@ -3,6 +3,7 @@ package brief
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tagin-cli/tagin/contracts"
@@ -23,8 +24,7 @@ type page struct {
 	last    *piece          // written last
 	// askedAlready is set when the reply that the current prompt follows is on the page.
 	askedAlready bool
-	// gap is the run of the user's words that has been passed over since.
-	gap []*piece
+	gap          gap // since the last piece
 }
 
 // conversation writes the pieces in the order in which they happened.
@@ -53,7 +53,7 @@ func (p *page) conversation() {
 		case piece.lastRequest:
 			p.moveTo(piece)
 			p.userWords(piece, p.lastRequestSize)
-		case piece.Kind == kindGap || (piece.byUser() && piece.wordsRank >= p.layout.words):
+		case piece.byUser() && piece.wordsRank >= p.layout.words:
 			p.passOver(piece)
 		case piece.byUser():
 			p.moveTo(piece)
@@ -133,7 +133,7 @@ func (p *page) userWords(piece *piece, size int) {
 }
 
 func turnLabel(piece *piece, label string) string {
-	return fmt.Sprintf("Turn %d, %s", piece.Turn, label)
+	return "Turn " + strconv.Itoa(piece.Turn) + ", " + label
 }
 
 // labelled writes a piece's text within about size bytes.

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/tagin-cli/tagin/contracts"
+	"github.com/tagin-cli/tagin/internal/parallel"
 	"github.com/tagin-cli/tagin/internal/printable"
 	"github.com/tagin-cli/tagin/internal/shorten"
 )
@@ -39,8 +40,8 @@ const none = int(^uint(0) >> 1)
 
 func (p *piece) byUser() bool { return p.user }
 
-// mostClosings is how many of the latest replies that close a turn compete for room.
-const mostClosings = 2000
+// MostClosings is how many of the latest replies that close a turn compete for room.
+const MostClosings = 2000
 
 // pieces are the items that could make it into a brief, and counts of each kind.
 type pieces struct {
@@ -54,8 +55,7 @@ type pieces struct {
 }
 
 func selectPieces(items []Item, opts Options) pieces {
-	// No step takes less room than this, which bounds how many need a look.
-	maxSteps := opts.Budget / 16
+	maxSteps := opts.MostSteps()
 	var p pieces
 	hasRequest, hasSummary, closed := opts.Purpose == Earlier, false, false
 	for i, item := range slices.Backward(items) {
@@ -73,7 +73,7 @@ func selectPieces(items []Item, opts Options) pieces {
 		case !opts.shows(item):
 			continue
 		default:
-			if item.IsReply() && !closed && p.closings < mostClosings {
+			if item.IsReply() && !closed && p.closings < MostClosings {
 				next.closingRank, closed, p.closings = 0, true, p.closings+1
 			}
 			if p.steps < maxSteps {
@@ -99,11 +99,14 @@ func questionFor(items []Item, i int) string {
 		return items[i].Question
 	}
 	reply := strings.TrimSpace(items[i-1].Text)
-	if last := reply[strings.LastIndexByte(reply, '\n')+1:]; strings.ContainsAny(last, "?？") {
+	if last := reply[strings.LastIndexByte(reply, '\n')+1:]; Asks(last) {
 		return shorten.Tail(last, 300)
 	}
 	return ""
 }
+
+// Asks reports whether a text has a question mark.
+func Asks(text string) bool { return strings.Contains(text, "?") || strings.Contains(text, "？") }
 
 // isPaste tells a log, a trace or code from something long that the user wrote:
 // it is huge, or is largely not words, or says the same few words over and over.
@@ -121,6 +124,12 @@ func isPaste(text string) bool {
 
 func sameTurn(a, b Item) bool { return a.Turn == b.Turn && a.From.SameSession(*b.From) }
 
+// MostSteps bounds how many of the agent's latest steps fit, by the least room that one takes.
+func (opts Options) MostSteps() int { return cmp.Or(opts.Budget, DefaultBudget) / 16 }
+
+// HasCalls reports whether tool calls count among the agent's steps.
+func (opts Options) HasCalls() bool { return opts.Tools || opts.Purpose != Recap }
+
 // shows reports whether a step of the agent's belongs in this kind of brief.
 func (opts Options) shows(item Item) bool {
 	switch {
@@ -129,7 +138,7 @@ func (opts Options) shows(item Item) bool {
 	case item.Kind == contracts.KindThinking:
 		return opts.Thinking
 	case item.Kind == contracts.KindTool:
-		return opts.Tools || opts.Purpose != Recap
+		return opts.HasCalls()
 	default:
 		return true
 	}
@@ -153,8 +162,7 @@ func (p *pieces) rank() {
 			p.lastStep = &p.all[i]
 		}
 	}
-	p.rankWords(words)
-	p.rankClosings(closings)
+	parallel.Do(func() { p.rankWords(words) }, func() { rankClosings(closings) })
 }
 
 // rankWords puts the opening task and short instructions first, then long ones,
@@ -224,7 +232,7 @@ func markRepeats(words []*piece) {
 
 // rankClosings puts first the replies with most words that few others have, so
 // that the turn which found the cause outranks fifty that report progress.
-func (p *pieces) rankClosings(closings []*piece) {
+func rankClosings(closings []*piece) {
 	const sample, enough = 600, 12
 	users, vocabularies := map[string]int{}, make([][]string, len(closings))
 	for i, reply := range closings {

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
 
@@ -16,9 +15,11 @@ import (
 // At describes a conversation as it stood at a turn.
 func At(c *contracts.Conversation, turn int) Source {
 	digest := sha256.New()
+	var line []byte
 	for i := range c.Entries {
 		if e := &c.Entries[i]; e.IsPrompt() && e.Turn <= turn {
-			_, _ = io.WriteString(digest, identify(e.Text)+"\x00") // a hash never fails
+			line = append(append(line[:0], identify(e.Text)...), 0)
+			digest.Write(line)
 		}
 	}
 	return Source{c.Agent, c.ID, turn, hex.EncodeToString(digest.Sum(nil)[:4])}

@@ -124,6 +124,9 @@ func InPrompt(prompt string) (Mark, bool) {
 // nothing else. Its output is then a brief of our own making, and is the only
 // tool output whose mark is believed.
 func PrintsUpdate(command string) bool {
+	if !strings.Contains(command, "--print") {
+		return false
+	}
 	command = strings.TrimSuffix(strings.TrimSpace(command), " 2>&1")
 	program, arguments, _ := strings.Cut(command, " ")
 	// A path is allowed where installers put programs, but not into a project.

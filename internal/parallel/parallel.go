@@ -24,3 +24,6 @@ func For(n int, work func(i int)) {
 	drain()
 	workers.Wait()
 }
+
+// Do runs jobs side by side, and returns when all are done.
+func Do(jobs ...func()) { For(len(jobs), func(i int) { jobs[i]() }) }
