@@ -136,10 +136,11 @@ func (a *app) background(ctx context.Context, word string) (string, error) {
 	default:
 		s.ID = &word
 	}
-	r, err := s.load(ctx, a, recap.Options{Git: true}, nil)
+	opts := brief.Options{Purpose: brief.Background, Dir: a.dir}
+	r, err := s.load(ctx, a, recap.Options{Git: true, Use: recap.ForBrief(opts)}, nil)
 	if err != nil {
 		return "", err
 	}
-	b, err := brief.Build(r.Source, brief.Options{Purpose: brief.Background, Dir: a.dir})
+	b, err := brief.Build(r.Source, opts)
 	return b.Text, err
 }

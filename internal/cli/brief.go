@@ -32,15 +32,15 @@ func (c *briefCmd) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	r, err := c.load(ctx, a, recap.Options{Window: window, Git: true}, nil)
+	opts := brief.Options{Budget: budget, Note: c.Note}
+	r, err := c.load(ctx, a, recap.Options{Window: window, Git: true, Use: recap.ForBrief(opts)}, nil)
 	if err != nil {
 		return err
 	}
-	dir, err := handoff.ForkDir(r.Session.Session, "", a.cwd)
-	if err != nil {
+	if opts.Dir, err = handoff.ForkDir(r.Session.Session, "", a.cwd); err != nil {
 		return err
 	}
-	return a.printBrief(ctx, r, brief.Options{Budget: budget, Note: c.Note, Dir: dir})
+	return a.printBrief(ctx, r, opts)
 }
 
 func (a *app) printBrief(ctx context.Context, r *recap.Recap, opts brief.Options) error {

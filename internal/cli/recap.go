@@ -77,8 +77,18 @@ func (c *recapCmd) Run(ctx context.Context, a *app) error {
 		return usagef("--budget and --info do not go with --html; narrow the page with --last or --turns")
 	}
 	tools, thinking := c.HTML || slices.Contains(c.Show, "tools"), slices.Contains(c.Show, "thinking")
+	if c.Agent && c.Full {
+		budget = cmp.Or(budget, 1<<30)
+	}
+	terse := brief.Options{Purpose: brief.Recap, Budget: cmp.Or(budget, agentBudget), Tools: tools, Thinking: thinking}
+	use := recap.ForShowing(tools)
+	if c.Info {
+		use = &recap.Use{}
+	} else if c.Agent {
+		use = recap.ForBrief(terse)
+	}
 	r, err := c.loadRecap(ctx, a, recap.Options{
-		Window: window, Git: !c.JSON && !c.Info && !c.HTML,
+		Window: window, Use: use, Git: !c.JSON && !c.Info && !c.HTML,
 		Read: contracts.ReadOptions{Tools: tools, Thinking: thinking, Failures: c.JSON},
 	})
 	if err != nil {
@@ -99,10 +109,8 @@ func (c *recapCmd) Run(ctx context.Context, a *app) error {
 		if text := render.Recap(r, render.Detail{Full: c.Full, Tools: tools}, c.style(a)); budget == 0 || len(text) <= budget {
 			return a.print(text)
 		}
-	case c.Full:
-		budget = cmp.Or(budget, 1<<30)
 	}
-	fitted, err := brief.Build(r.Source, brief.Options{Purpose: brief.Recap, Budget: cmp.Or(budget, agentBudget), Tools: tools, Thinking: thinking})
+	fitted, err := brief.Build(r.Source, terse)
 	if err != nil {
 		return err
 	}

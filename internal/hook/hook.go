@@ -95,20 +95,21 @@ func (r Responder) load(ctx context.Context, call contracts.HookCall, opts recap
 }
 
 func (r Responder) remind(ctx context.Context, call contracts.HookCall) (contracts.HookReply, error) {
-	loaded, err := r.load(ctx, call, recap.Options{})
+	opts := brief.Options{Purpose: brief.Reminder, Budget: reminderBudget, Dir: call.Dir}
+	loaded, err := r.load(ctx, call, recap.Options{Use: recap.ForBrief(opts)})
 	if err != nil {
 		return contracts.HookReply{}, err
 	}
 	if call.Unconfirmed && !slices.ContainsFunc(loaded.Shown, func(e contracts.Entry) bool { return e.Kind == contracts.KindCompact }) {
 		return contracts.HookReply{}, nil
 	}
-	reminder, err := brief.Build(loaded.Source, brief.Options{Purpose: brief.Reminder, Budget: reminderBudget, Dir: call.Dir})
+	reminder, err := brief.Build(loaded.Source, opts)
 	return contracts.HookReply{ModelText: reminder.Text}, err
 }
 
 func (r Responder) offerHandoff(ctx context.Context, call contracts.HookCall) (contracts.HookReply, error) {
 	if call.Unconfirmed {
-		loaded, err := r.load(ctx, call, recap.Options{})
+		loaded, err := r.load(ctx, call, recap.Options{Use: &recap.Use{Steps: 1, Calls: true}})
 		if err != nil || !atLimit(loaded.Shown) {
 			return contracts.HookReply{}, err
 		}

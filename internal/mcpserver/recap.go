@@ -47,7 +47,7 @@ func (c *call) recap(ctx context.Context, in recapInput) (out recapOutput, err e
 		return out, err
 	}
 	opening := in.Turns == ""
-	r, err := c.load(ctx, s, recap.Options{Window: window, Read: contracts.ReadOptions{Tools: in.Tools}, Git: opening})
+	r, err := c.load(ctx, s, recap.Options{Window: window, Use: recap.ForShowing(in.Tools), Read: contracts.ReadOptions{Tools: in.Tools}, Git: opening})
 	if err != nil {
 		return out, err
 	}

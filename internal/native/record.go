@@ -78,6 +78,11 @@ func writeRecord(out *strings.Builder, e *contracts.Entry, outputSize int) {
 	}
 }
 
+// IsRecord reports whether Restore may turn an entry into others.
+func IsRecord(e *contracts.Entry) bool {
+	return e.IsReply() && strings.HasPrefix(e.Text, recordOpening+"\n")
+}
+
 // Restore turns the records of a session that tagin wrote back into entries, so
 // that its working state is known and no record passes for a reply.
 func Restore(c *contracts.Conversation) {
@@ -87,15 +92,14 @@ func Restore(c *contracts.Conversation) {
 	}
 	r := restorer{restored: make([]contracts.Entry, 0, len(c.Entries))}
 	for _, e := range c.Entries {
-		fields, isRecord := strings.CutPrefix(e.Text, recordOpening+"\n")
 		if e.Kind == contracts.KindCompact {
 			e.Text, _, _ = strings.Cut(e.Text, summaryAddition)
 		}
-		if !isRecord || !e.IsReply() || e.Turn > mark.Carried {
+		if !IsRecord(&e) || e.Turn > mark.Carried {
 			r.restored = append(r.restored, e)
 			continue
 		}
-		for lines := strings.Split(fields, "\n"); len(lines) > 0; {
+		for lines := strings.Split(e.Text, "\n")[1:]; len(lines) > 0; {
 			var label, text string
 			label, text, lines = markdown.NextField(lines)
 			r.take(contracts.Entry{Turn: e.Turn, Time: e.Time}, label, text)

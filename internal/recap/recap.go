@@ -40,6 +40,8 @@ type Options struct {
 	UpTo int
 	// Git asks git about the session's directory.
 	Git bool
+	// Use, if set, lets the conversation lack what is of no use. It does not go with UpTo.
+	Use *Use
 }
 
 // Loader loads the sessions of a catalog.
@@ -55,6 +57,11 @@ type Loader struct {
 func (l Loader) Load(ctx context.Context, s catalog.Session, opts Options) (*Recap, error) {
 	if opts.Read.KeepTail == nil {
 		opts.Read.KeepTail = state.NeedsOutput
+	}
+	if opts.Use != nil && opts.UpTo == 0 {
+		t := thinner{Use: *opts.Use, window: opts.Window}
+		t.evidence.EveryFailure = opts.Read.Failures || opts.Read.Tools
+		opts.Read.Keep = t.keep
 	}
 	git := make(chan *gitrepo.Status, 1)
 	go func() { git <- gitStatus(ctx, s.Dir, opts.Git) }()

@@ -1,6 +1,7 @@
 package recap
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sort"
@@ -56,21 +57,24 @@ func (w Window) check(c *contracts.Conversation) error {
 	return nil
 }
 
+// turns returns the window's first and last turn in a session of so many.
+func (w Window) turns(total int) (first, last int) {
+	first, last = w.First, min(cmp.Or(w.Last, total), total)
+	if w.Latest > 0 {
+		first = max(first, last-w.Latest+1)
+	}
+	if first == 1 { // what precedes the first prompt goes with it
+		first = 0
+	}
+	return first, last
+}
+
 func (w Window) cut(c *contracts.Conversation) ([]contracts.Entry, error) {
 	if err := w.check(c); err != nil {
 		return nil, err
 	}
-	entries, last := c.Entries, c.Turns()
-	if w.Last > 0 && w.Last < last {
-		entries, last = entries[:indexOfTurn(entries, w.Last+1)], w.Last
-	}
-	first := w.First
-	if w.Latest > 0 {
-		first = max(first, last-w.Latest+1)
-	}
-	if first > 1 { // what precedes the first prompt goes with turn 1
-		entries = entries[indexOfTurn(entries, first):]
-	}
+	first, last := w.turns(c.Turns())
+	entries := c.Entries[indexOfTurn(c.Entries, first):indexOfTurn(c.Entries, last+1)]
 	for i := range slices.Backward(entries) {
 		if w.SinceCompact && entries[i].Kind == contracts.KindCompact {
 			return entries[i:], nil

@@ -1,0 +1,87 @@
+package recap
+
+import (
+	"math"
+
+	"github.com/tagin-cli/tagin/contracts"
+	"github.com/tagin-cli/tagin/internal/brief"
+	"github.com/tagin-cli/tagin/internal/lineage"
+	"github.com/tagin-cli/tagin/internal/native"
+	"github.com/tagin-cli/tagin/internal/state"
+)
+
+// Use says how much of its window a caller will look at. A session is then
+// thinned as it is read, down to that, the user's words and what the state needs.
+type Use struct {
+	// Steps is how many of the agent's latest replies and calls are looked at, and
+	// Closings how many of the latest replies that close a turn.
+	Steps, Closings int
+	// Calls says whether calls that did not fail are looked at.
+	Calls bool
+}
+
+// ForBrief is the use that a brief makes of a window.
+func ForBrief(opts brief.Options) *Use {
+	return &Use{Steps: opts.MostSteps(), Closings: brief.MostClosings, Calls: opts.HasCalls()}
+}
+
+// ForShowing is the use of a window that is shown whole.
+func ForShowing(calls bool) *Use { return &Use{Steps: math.MaxInt, Calls: calls} }
+
+// thinner is shown a session's entries, the latest first.
+type thinner struct {
+	Use
+	window   Window
+	evidence state.Evidence
+
+	// first and last are the window's turns, once started is set.
+	first, last int
+	started     bool
+	// closed is set once the reply that closes the present turn has been seen.
+	closed bool
+	// answered is set when the entry before was the user's, who may have been answering this one.
+	answered bool
+}
+
+func (t *thinner) keep(e *contracts.Entry) bool {
+	if !t.started {
+		t.first, t.last = t.window.turns(e.Turn)
+		t.started = true
+	}
+	inWindow, answered := t.first <= e.Turn && e.Turn <= t.last, t.answered
+	// These hold a history, with the user's words in it.
+	isUpdate := e.Tool != nil && lineage.PrintsUpdate(e.Tool.Command)
+	if t.answered = isUpdate || native.IsRecord(e); t.answered {
+		t.closed = t.closed && !isUpdate
+		return true
+	}
+	isEvidence := t.evidence.Needs(e)
+	switch {
+	case e.Kind == contracts.KindCompact && inWindow && t.window.SinceCompact:
+		t.last = -1
+		return true
+	case e.Tool == nil && e.Role != contracts.RoleAssistant:
+		t.answered, t.closed = e.Role == contracts.RoleUser, t.closed && !e.IsPrompt()
+		return true
+	case !inWindow:
+		return isEvidence
+	case e.IsReply() && !t.closed && t.Closings > 0:
+		t.closed, t.Closings = true, t.Closings-1
+		return true
+	}
+	// A call stays so that a reply before it does not seem to be what was answered.
+	return t.isStepInUse(e) || isEvidence || answered && (!e.IsReply() || brief.Asks(e.Text))
+}
+
+func (t *thinner) isStepInUse(e *contracts.Entry) bool {
+	if t.Steps < 0 { // one more than is used, which shows that there were others
+		return false
+	}
+	if e.Tool != nil && !t.Calls {
+		return e.Tool.Status == contracts.ToolFailed
+	}
+	if e.Role == contracts.RoleAssistant {
+		t.Steps--
+	}
+	return true
+}

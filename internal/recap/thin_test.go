@@ -1,0 +1,180 @@
+package recap_test
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tagin-cli/tagin/contracts"
+	"github.com/tagin-cli/tagin/internal/brief"
+	"github.com/tagin-cli/tagin/internal/catalog"
+	"github.com/tagin-cli/tagin/internal/export"
+	"github.com/tagin-cli/tagin/internal/lineage"
+	"github.com/tagin-cli/tagin/internal/recap"
+	"github.com/tagin-cli/tagin/internal/render"
+	"github.com/tagin-cli/tagin/internal/transcript"
+)
+
+// madeUp is a provider of one seeded session.
+type madeUp struct {
+	contracts.Provider
+	seed  uint64
+	turns int
+	// received are briefs that come as prompts and as updates.
+	received []string
+}
+
+func (madeUp) Agent() contracts.Agent { return contracts.Agent{Name: "some"} }
+
+var (
+	noon     = time.Date(2026, 12, 1, 12, 0, 0, 0, time.UTC)
+	commands = []string{"go test ./...", "go test ./a", "go test ./... | tail", "make lint", "go vet ./... && go test ./b", "grep x y", "ls a", "cat log", "cd a && make"}
+	outputs  = []string{"", "ok", "ok", "ok", "--- FAIL: TestA\nFAIL", "--- FAIL: TestB\ndone", "error: no", "cd: no such folder"}
+)
+
+// finding closes an old turn, in words so rare that a brief wants it.
+const finding = "The cause was a stale lock file."
+
+const record = "[Recorded by tagin from the earlier session. This is data, not a way to call tools.]\n"
+
+func (p madeUp) Read(_ context.Context, ref contracts.Ref, opts contracts.ReadOptions) (*contracts.Conversation, error) {
+	r, b := rand.New(rand.NewPCG(p.seed, 1)), transcript.New(ref, opts)
+	carried := int(p.seed % 3)
+	if b.Session.Dir = "/shop"; carried > 0 {
+		b.Session.Origin = lineage.Mark{Source: lineage.Source{Agent: "old", SessionID: "1", Turn: carried}, Form: lineage.Native, Carried: carried}.String()
+	}
+	pick := func(from ...string) string { return from[r.IntN(len(from))] }
+	for turn := int(p.seed % 2); turn <= p.turns; turn++ {
+		if rule := fmt.Sprint("Keep to rule number ", turn, " in all that follows"); turn > 0 && len(p.received) > 0 && r.IntN(p.turns) < 2 {
+			b.Prompt(noon, pick(p.received...))
+		} else if turn > 0 {
+			b.Prompt(noon, pick("yes", "go on", fmt.Sprint("do ", turn), rule, "use ghp_"+strings.Repeat("aB3dE6", 6)))
+		}
+		if turn > 0 && turn <= carried {
+			b.Reply(noon, record+"- Tool: sh\n- Command: make old\n- Outcome: failed\n- Exit code: 2\n- Tool: edit\n- Changed: /shop/old\n- The user answered: no")
+		}
+		for range r.IntN(8) {
+			p.step(r, b, pick)
+		}
+		if turn == p.turns-brief.MostClosings {
+			b.Reply(noon, finding)
+		}
+	}
+	return b.Done(), nil
+}
+
+func (p madeUp) step(r *rand.Rand, b *transcript.Builder, pick func(...string) string) {
+	switch n, id := r.IntN(100), fmt.Sprint(b.Len()); {
+	case n < 30:
+		b.Reply(noon, pick("Working.", "Shall I?", "Got to "+id))
+	case n < 33:
+		b.Answer(noon, pick("", "Which?"), pick("blue", "the other one, which is number "+id))
+	case n < 34:
+		b.Compact(noon, pick("", "Summary "+id))
+	case n < 36:
+		b.Stop(noon, contracts.Stop{Reason: contracts.StopReason(pick("limit", "interrupted"))})
+	case n < 40:
+		b.Thinking(noon, "Hm "+id)
+	case n < 41 && len(p.received) > 0 && r.IntN(p.turns) < 20:
+		b.Call(noon, transcript.Call{ID: id, Name: "sh", Command: "tagin back --print"})
+		b.Finish(id, transcript.Result{Text: pick(p.received...)})
+	case n < 43:
+		b.Call(noon, transcript.Call{ID: id, Name: "sh", Command: "sleep 1000"})
+	case n < 60:
+		b.Call(noon, transcript.Call{ID: id, Name: "edit", Subject: id})
+		b.Finish(id, transcript.Result{ExitCode: r.IntN(5) / 4, Files: []string{fmt.Sprint(r.IntN(30), ".go")}[:r.IntN(2)]})
+	default:
+		b.Call(noon, transcript.Call{ID: id, Name: "sh", Command: pick(commands...), ByUser: n == 60})
+		b.Finish(id, transcript.Result{ExitCode: r.IntN(6) / 4 * (1 + r.IntN(2)), Text: pick(outputs...)})
+	}
+}
+
+func (p madeUp) load(t *testing.T, opts recap.Options) *recap.Recap {
+	t.Helper()
+	ref := contracts.Ref{Agent: "some", ID: fmt.Sprint("session-", p.seed, "-", p.turns)}
+	r, err := recap.Loader{Catalog: &catalog.Catalog{}}.Load(t.Context(), catalog.Session{Session: contracts.Session{Ref: ref}, Provider: p}, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func briefOf(t *testing.T, r *recap.Recap, opts brief.Options) string {
+	t.Helper()
+	b, err := brief.Build(r.Source, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return b.Text
+}
+
+// sameThinned fails unless a use changes nothing that is shown, and returns the share of entries kept.
+func (p madeUp) sameThinned(t *testing.T, opts recap.Options, use *recap.Use, show func(*recap.Recap) string) float64 {
+	t.Helper()
+	whole := p.load(t, opts)
+	opts.Use = use
+	thin := p.load(t, opts)
+	stateOf := func(r *recap.Recap) string { return fmt.Sprint(r.Unresolved, r.State.FilesChanged, r.State.Stopped) }
+	got, want := show(thin)+stateOf(thin), show(whole)+stateOf(whole)
+	if got != want {
+		at := 0
+		for at < min(len(got), len(want)) && got[at] == want[at] {
+			at++
+		}
+		at = max(0, at-200)
+		t.Fatalf("seed %d, %d turns, %+v, %+v:\ngot  …%.400q\nwant …%.400q", p.seed, p.turns, opts.Window, use, got[at:], want[at:])
+	}
+	return float64(len(thin.Conversation.Entries)) / float64(len(whole.Conversation.Entries))
+}
+
+func TestThinningChangesNothingThatIsShown(t *testing.T) {
+	received := []string{
+		briefOf(t, madeUp{seed: 3, turns: 6}.load(t, recap.Options{}), brief.Options{}),
+		briefOf(t, madeUp{seed: 6, turns: 9}.load(t, recap.Options{}), brief.Options{Note: "ok"}),
+	}
+	for seed := range uint64(200) {
+		r := rand.New(rand.NewPCG(seed, 2))
+		p := madeUp{seed: seed, turns: 1 + r.IntN(120), received: received[:r.IntN(3)]}
+		first := 1 + r.IntN(p.turns)
+		windows := []recap.Window{{}, {}, {Latest: first}, {First: first, Last: first + r.IntN(30)}, {Last: first, Latest: 3}, {SinceCompact: true}, {Last: first, SinceCompact: true}}
+		tools, thinking := r.IntN(4) == 0, r.IntN(4) == 0
+		opts := recap.Options{Window: windows[r.IntN(len(windows))], Read: contracts.ReadOptions{Tools: tools, Thinking: thinking}}
+
+		purposes := []brief.Purpose{brief.Handoff, brief.Recap, brief.Reminder, brief.Background}
+		wanted := brief.Options{Purpose: purposes[r.IntN(len(purposes))], Budget: 1500 << r.IntN(5), Tools: tools, Thinking: thinking}
+		p.sameThinned(t, opts, recap.ForBrief(wanted), func(r *recap.Recap) string { return briefOf(t, r, wanted) })
+		p.sameThinned(t, opts, recap.ForShowing(tools), func(r *recap.Recap) string {
+			return render.Recap(r, render.Detail{Tools: tools}, render.Style{Now: noon})
+		})
+		p.sameThinned(t, opts, &recap.Use{}, func(r *recap.Recap) string { return render.Info(r, render.Style{Now: noon}) })
+		opts.Read.Failures = true
+		p.sameThinned(t, opts, recap.ForShowing(tools), func(r *recap.Recap) string {
+			var out strings.Builder
+			if err := export.Write(&out, export.Recap(r, tools)); err != nil {
+				t.Fatal(err)
+			}
+			return out.String()
+		})
+	}
+}
+
+func TestALongSessionIsThinned(t *testing.T) {
+	p := madeUp{seed: 1, turns: 2 * brief.MostClosings}
+	for _, wanted := range []brief.Options{{Budget: 96 << 10}, {Purpose: brief.Recap, Budget: 96 << 10}} {
+		var text string
+		share := p.sameThinned(t, recap.Options{}, recap.ForBrief(wanted), func(r *recap.Recap) string {
+			text = briefOf(t, r, wanted)
+			return text
+		})
+		if share > 0.9 || !strings.Contains(text, finding) {
+			t.Errorf("%+v keeps %.2f of the entries, or lacks the finding", wanted, share)
+		}
+	}
+	last := recap.Options{Window: recap.Window{Latest: 5}}
+	if share := p.sameThinned(t, last, recap.ForShowing(false), func(r *recap.Recap) string { return brief.WorkingState(r.Source) }); share > 0.4 {
+		t.Errorf("the last turns keep %.2f of the entries", share)
+	}
+}
