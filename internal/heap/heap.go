@@ -11,7 +11,7 @@ import (
 )
 
 // ceiling leaves room under 100 MiB for the program's own pages.
-const ceiling = 80 << 20
+const ceiling = 76 << 20
 
 // Pace takes over from the default, unless the user has set a pace.
 func Pace() {
@@ -24,7 +24,7 @@ func Pace() {
 // limitFor raises the limit when more must be kept, or we would do nothing but
 // collect. It goes by the last two collections, so that a brief peak does not count.
 func limitFor(earlier, live int64) {
-	debug.SetMemoryLimit(max(ceiling, min(earlier, live)*3/2))
+	debug.SetMemoryLimit(max(ceiling, min(earlier, live)*7/5))
 	runtime.AddCleanup(new([32]byte), func(struct{}) { // after the next collection
 		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		metrics.Read(sample)

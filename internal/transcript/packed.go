@@ -11,7 +11,7 @@ import (
 // packedPage is a page in a third of the memory. It has few pointers, which
 // matters as much: the collector would follow each of them again and again.
 type packedPage struct {
-	entries [pageSize]packedEntry
+	entries *[pageSize]packedEntry
 	// text is the texts of all the entries, end to end.
 	text   string
 	labels []label
@@ -29,13 +29,29 @@ type label struct {
 }
 
 type packedEntry struct {
-	seconds int64
-	nanos   int32
+	time instant
 	// start is where its texts are in the page's, or else its place among the unusual.
 	start     uint32
 	sizes     [len(texts{})]uint16
 	label     uint8
 	isUnusual bool
+}
+
+// instant is a time within three centuries of 1970, or 0 for none.
+type instant int64
+
+func instantOf(t time.Time) instant {
+	if t.IsZero() {
+		return 0
+	}
+	return instant(t.UnixNano())
+}
+
+func (i instant) time() time.Time {
+	if i == 0 {
+		return time.Time{}
+	}
+	return time.Unix(0, int64(i)).UTC()
 }
 
 // texts are a message's text or a call's command, then its subject, output and file.
@@ -44,7 +60,7 @@ type texts [4]string
 // split takes an entry apart, unless it has more than a label and texts can hold.
 func split(e *contracts.Entry) (l label, t texts, ok bool) {
 	l, t[0] = label{kind: e.Kind, role: e.Role}, e.Text
-	ok = e.Question == "" && e.Attachments == nil && e.Stop == nil
+	ok = e.Question == "" && e.Attachments == nil && e.Stop == nil && instantOf(e.Time).time().Equal(e.Time)
 	if call := e.Tool; call != nil {
 		l.name, l.status, l.exitCode = call.Name, call.Status, call.ExitCode
 		t = texts{call.Command, call.Subject, call.Output}
@@ -59,7 +75,7 @@ func split(e *contracts.Entry) (l label, t texts, ok bool) {
 func (t *texts) size() int { return len(t[0]) + len(t[1]) + len(t[2]) + len(t[3]) }
 
 func pack(items []item, mayChange func(*item) bool) *packedPage {
-	p := new(packedPage)
+	p := &packedPage{entries: new([pageSize]packedEntry)}
 	parts, size := make([]string, 0, pageSize*len(texts{})), 0
 	for i := range items {
 		it, packed := &items[i], &p.entries[i]
@@ -72,7 +88,7 @@ func pack(items []item, mayChange func(*item) bool) *packedPage {
 		if known < 0 {
 			known, p.labels = len(p.labels), append(p.labels, l)
 		}
-		packed.seconds, packed.nanos, packed.label = it.Time.Unix(), int32(it.Time.Nanosecond()), uint8(known)
+		packed.time, packed.label = instantOf(it.Time), uint8(known)
 		packed.start, size = uint32(size), size+t.size()
 		for n, text := range t {
 			if packed.sizes[n] = uint16(len(text)); text != "" {
@@ -97,7 +113,7 @@ func (p *packedPage) unpack(i int, it *item, room *contracts.ToolCall) {
 		t[n], rest = rest[:size], rest[size:]
 	}
 	l := &p.labels[packed.label]
-	*it = item{Entry: contracts.Entry{Kind: l.kind, Role: l.role, Time: time.Unix(packed.seconds, int64(packed.nanos)).UTC()}}
+	*it = item{Entry: contracts.Entry{Kind: l.kind, Role: l.role, Time: packed.time.time()}}
 	if l.kind != contracts.KindTool {
 		it.Text = t[0]
 		return
