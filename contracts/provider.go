@@ -3,6 +3,7 @@ package contracts
 import (
 	"context"
 	"errors"
+	"time"
 )
 
 // Host says whose stores a provider works on.
@@ -98,6 +99,8 @@ type ReadOptions struct {
 	Thinking bool
 	// Tools keeps every call's input and whole output.
 	Tools bool
+	// ToolsAt, if set, narrows Tools to the calls whose entry has a time that it accepts.
+	ToolsAt func(time.Time) bool
 	// Failures keeps the input and whole output of failed calls.
 	Failures bool
 	// KeepTail, if set, says whether to keep the last lines of the output of each

@@ -55,17 +55,13 @@ type Loader struct {
 
 // Load reads a session.
 func (l Loader) Load(ctx context.Context, s catalog.Session, opts Options) (*Recap, error) {
-	if opts.Read.KeepTail == nil {
-		opts.Read.KeepTail = state.NeedsOutput
-	}
-	if opts.Use != nil && opts.UpTo == 0 {
-		t := thinner{Use: *opts.Use, window: opts.Window}
-		t.evidence.EveryFailure = opts.Read.Failures || opts.Read.Tools
-		opts.Read.Keep = t.keep
-	}
 	git := make(chan *gitrepo.Status, 1)
 	go func() { git <- gitStatus(ctx, s.Dir, opts.Git) }()
-	c, err := s.Provider.Read(ctx, s.Ref, opts.Read)
+	read, err := opts.reading(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	c, err := s.Provider.Read(ctx, s.Ref, read)
 	if err != nil {
 		return nil, err
 	}

@@ -1,10 +1,12 @@
 package recap
 
 import (
+	"context"
 	"math"
 
 	"github.com/tagin-cli/tagin/contracts"
 	"github.com/tagin-cli/tagin/internal/brief"
+	"github.com/tagin-cli/tagin/internal/catalog"
 	"github.com/tagin-cli/tagin/internal/lineage"
 	"github.com/tagin-cli/tagin/internal/native"
 	"github.com/tagin-cli/tagin/internal/state"
@@ -28,15 +30,27 @@ func ForBrief(opts brief.Options) *Use {
 // ForShowing is the use of a window that is shown whole.
 func ForShowing(calls bool) *Use { return &Use{Steps: math.MaxInt, Calls: calls} }
 
+// reading returns how to read a session, so that no more of it is kept than the options need.
+func (o Options) reading(ctx context.Context, s catalog.Session) (read contracts.ReadOptions, err error) {
+	if read = o.Read; read.KeepTail == nil {
+		read.KeepTail = state.NeedsOutput
+	}
+	if o.Use == nil || o.UpTo > 0 {
+		return read, nil
+	}
+	t := thinner{Use: *o.Use, window: backwardWalk{Window: o.Window}, evidence: state.Evidence{EveryFailure: read.Failures || read.Tools}}
+	if read.Keep = t.keep; read.Tools {
+		read.ToolsAt, err = o.toolsAt(ctx, s)
+	}
+	return read, err
+}
+
 // thinner is shown a session's entries, the latest first.
 type thinner struct {
 	Use
-	window   Window
+	window   backwardWalk
 	evidence state.Evidence
 
-	// first and last are the window's turns, once started is set.
-	first, last int
-	started     bool
 	// closed is set once the reply that closes the present turn has been seen.
 	closed bool
 	// answered is set when the entry before was the user's, who may have been answering this one.
@@ -44,11 +58,7 @@ type thinner struct {
 }
 
 func (t *thinner) keep(e *contracts.Entry) bool {
-	if !t.started {
-		t.first, t.last = t.window.turns(e.Turn)
-		t.started = true
-	}
-	inWindow, answered := t.first <= e.Turn && e.Turn <= t.last, t.answered
+	inWindow, answered := t.window.has(e), t.answered
 	// These hold a history, with the user's words in it.
 	isUpdate := e.Tool != nil && lineage.PrintsUpdate(e.Tool.Command)
 	if t.answered = isUpdate || native.IsRecord(e); t.answered {
@@ -57,9 +67,6 @@ func (t *thinner) keep(e *contracts.Entry) bool {
 	}
 	isEvidence := t.evidence.Needs(e)
 	switch {
-	case e.Kind == contracts.KindCompact && inWindow && t.window.SinceCompact:
-		t.last = -1
-		return true
 	case e.Tool == nil && e.Role != contracts.RoleAssistant:
 		t.answered, t.closed = e.Role == contracts.RoleUser, t.closed && !e.IsPrompt()
 		return true

@@ -86,3 +86,23 @@ func (w Window) cut(c *contracts.Conversation) ([]contracts.Entry, error) {
 func indexOfTurn(entries []contracts.Entry, turn int) int {
 	return sort.Search(len(entries), func(i int) bool { return entries[i].Turn >= turn })
 }
+
+// backwardWalk says which entries are in a window, if it is shown them all, the latest first.
+type backwardWalk struct {
+	Window
+	// first and last are the turns that are left, once started is set.
+	first, last int
+	started     bool
+}
+
+func (w *backwardWalk) has(e *contracts.Entry) bool {
+	if !w.started {
+		w.first, w.last = w.turns(e.Turn)
+		w.started = true
+	}
+	inside := w.first <= e.Turn && e.Turn <= w.last
+	if inside && w.SinceCompact && e.Kind == contracts.KindCompact {
+		w.last = -1
+	}
+	return inside
+}

@@ -45,6 +45,8 @@ type Result struct {
 type pendingCall struct {
 	call   *contracts.ToolCall
 	byUser bool
+	// whole is set when its input and output are kept, whatever its outcome.
+	whole bool
 }
 
 // Call adds a tool call, which is open until Finish names its id. Once it is
@@ -57,7 +59,8 @@ func (b *Builder) Call(at time.Time, c Call) *contracts.ToolCall {
 	if call.Command == "" && call.Subject == "" {
 		call.Subject = SubjectOf(c.Input)
 	}
-	if len(c.Input) > 0 && (b.opts.Tools || b.opts.Failures) {
+	whole := b.opts.Tools && (b.opts.ToolsAt == nil || b.opts.ToolsAt(at))
+	if len(c.Input) > 0 && (whole || b.opts.Failures) {
 		call.Input = json.RawMessage(c.Input.Clone())
 	}
 	role := contracts.RoleAssistant
@@ -65,7 +68,7 @@ func (b *Builder) Call(at time.Time, c Call) *contracts.ToolCall {
 		role = contracts.RoleUser
 	}
 	b.entries.add(item{contracts.Entry{Kind: contracts.KindTool, Role: role, Time: at.UTC(), Tool: call}, c.ID})
-	b.pending[c.ID] = pendingCall{call, c.ByUser}
+	b.pending[c.ID] = pendingCall{call, c.ByUser, whole}
 	return call
 }
 
@@ -93,7 +96,7 @@ func (b *Builder) Finish(id string, result Result) *contracts.ToolCall {
 	}
 	failed := call.Status == contracts.ToolFailed
 	switch {
-	case b.opts.Tools || (failed && b.opts.Failures):
+	case p.whole || (failed && b.opts.Failures):
 		call.Output = result.output(-1)
 		return call
 	case p.byUser || lineage.PrintsUpdate(call.Command): // rare, and as much the user's words as a prompt is
