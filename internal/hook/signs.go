@@ -23,13 +23,14 @@ const (
 // gainedSign reports whether a sign was added to the log since the last look.
 // A bookmark that cannot be kept is an error, or every call would say the same.
 func (r Responder) gainedSign(call contracts.HookCall) (bool, error) {
-	log, size, err := storefs.OpenRaw(call.Log)
+	log, info, err := storefs.OpenRaw(call.Log)
 	if storefs.Missing(err) { // nothing has been said yet
 		return false, nil
 	} else if err != nil {
 		return false, err
 	}
 	defer log.Close()
+	size := info.Size()
 
 	key := sha256.Sum256([]byte(call.Log))
 	bookmark := filepath.Join(r.StateDir, fmt.Sprintf("%x-%s", key[:12], call.Occasion))

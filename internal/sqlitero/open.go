@@ -63,7 +63,7 @@ func Open(path string) (*DB, error) {
 			return nil, d.explain(err)
 		}
 	}
-	if d.db, err = sql.Open("sqlite", dsn+"&_pragma=temp_store(memory)"); err != nil {
+	if d.db, err = sql.Open("sqlite", dsn+"&_pragma=temp_store(memory)&_pragma=cache_size(64)"); err != nil {
 		d.release()
 		return nil, d.explain(err)
 	}

@@ -31,10 +31,11 @@ const (
 )
 
 func mountSnapshot(path string) (dsn string, release func(), err error) {
-	s := &snapshot{pageSize: 4096, pages: map[int64]int64{}}
-	if s.db, s.size, err = storefs.OpenRaw(path); err != nil {
+	db, info, err := storefs.OpenRaw(path)
+	if err != nil {
 		return "", nil, err
 	}
+	s := &snapshot{db: db, size: info.Size(), pageSize: 4096, pages: map[int64]int64{}}
 	closeFiles := func() { _, _ = s.db.Close(), s.wal.Close() }
 	if s.wal, _, err = storefs.OpenRaw(path + "-wal"); err != nil {
 		closeFiles()

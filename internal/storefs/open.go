@@ -17,12 +17,12 @@ import (
 // ErrNotRegular is the cause when a pipe, device or folder stands in for a file.
 var ErrNotRegular = errors.New("not a regular file")
 
-// OpenRaw opens a regular file for reading and returns its size. It never
+// OpenRaw opens a regular file for reading and describes it. It never
 // waits, as a plain open of a pipe would.
-func OpenRaw(path string) (*os.File, int64, error) {
+func OpenRaw(path string) (*os.File, fs.FileInfo, error) {
 	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		return nil, 0, err
+		return nil, nil, err
 	}
 	info, err := f.Stat()
 	if err == nil && !info.Mode().IsRegular() {
@@ -30,9 +30,9 @@ func OpenRaw(path string) (*os.File, int64, error) {
 	}
 	if err != nil {
 		_ = f.Close()
-		return nil, 0, err
+		return nil, nil, err
 	}
-	return f, info.Size(), nil
+	return f, info, nil
 }
 
 // File is a file's content as it stood when it was opened: decompressed, in
@@ -48,10 +48,11 @@ type File struct {
 
 // Open opens a file, judging its encoding by its first bytes.
 func Open(path string) (*File, error) {
-	file, size, err := OpenRaw(path)
+	file, info, err := OpenRaw(path)
 	if err != nil {
 		return nil, err
 	}
+	size := info.Size()
 	var magic [4]byte
 	n, _ := file.ReadAt(magic[:], 0) // a failure recurs at the first Read
 	start := magic[:n]

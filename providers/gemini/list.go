@@ -105,15 +105,12 @@ func logsIn(ctx context.Context, chats string) (logs []logFile, err error) {
 }
 
 func readHeader(ctx context.Context, path string) (logFile, error) {
-	f, _, err := storefs.OpenRaw(path)
+	f, info, err := storefs.OpenRaw(path)
 	if err != nil {
 		return logFile{}, err
 	}
 	defer f.Close()
-	log := logFile{path: path}
-	if log.info, err = f.Stat(); err != nil {
-		return log, err
-	}
+	log := logFile{path: path, info: info}
 	var start [512]byte
 	n, _ := f.Read(start[:])
 	head := string(start[:n])
