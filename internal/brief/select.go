@@ -22,6 +22,8 @@ type piece struct {
 	text string // Text made printable
 	// question is what the user's words answer, where they mean little without it.
 	question string
+	// gist is the same for prompts that say the same.
+	gist string
 
 	wordsRank   int  // among the user's words, or none
 	stepRank    int  // among the agent's steps, from the latest, or none
@@ -65,7 +67,7 @@ func selectPieces(items []Item, opts Options) pieces {
 		next := piece{Item: item, user: item.byUser(), wordsRank: none, stepRank: none, closingRank: none}
 		switch {
 		case item.byUser():
-			next.question, next.paste = questionFor(items, i), isPaste(item.Text)
+			next.question = questionFor(items, i)
 			next.lastRequest = item.IsPrompt() && !hasRequest
 			hasRequest = hasRequest || next.lastRequest
 		case item.Kind == contracts.KindCompact && item.Text != "" && !hasSummary && opts.Purpose != Reminder:
@@ -83,10 +85,15 @@ func selectPieces(items []Item, opts Options) pieces {
 				continue
 			}
 		}
-		next.text = printable.Text(item.Text)
 		p.all = append(p.all, next)
 	}
 	slices.Reverse(p.all)
+	parallel.Each(p.all, func(piece *piece) {
+		piece.text, piece.paste = printable.Text(piece.Text), piece.user && isPaste(piece.Text)
+		if piece.IsPrompt() {
+			piece.gist = gistOf(piece.text) + piece.question
+		}
+	})
 	p.rank()
 	return p
 }
@@ -208,26 +215,26 @@ func (p *pieces) rankWords(words []*piece) {
 // markRepeats marks all but the first and the last time that a thing was said.
 // The last is kept because it may undo something said in between.
 func markRepeats(words []*piece) {
-	previous := map[string]*piece{}
-	first := map[string]bool{}
+	previous := make(map[string]*piece, len(words))
 	for _, w := range words {
 		if !w.IsPrompt() || len(w.Attachments) > 0 {
 			continue
 		}
-		said := w.text
-		if len(said) <= shortSize {
-			said = strings.ToLower(strings.Trim(said, " \n.!"))
-		}
-		said += w.question
-		if !first[said] {
-			first[said] = true
-			continue
-		}
-		if earlier := previous[said]; earlier != nil {
+		earlier, again := previous[w.gist]
+		if earlier != nil {
 			earlier.repeat = true
 		}
-		previous[said] = w
+		if previous[w.gist] = w; !again {
+			previous[w.gist] = nil // the first time is never a repeat
+		}
 	}
+}
+
+func gistOf(prompt string) string {
+	if len(prompt) > shortSize {
+		return prompt
+	}
+	return strings.ToLower(strings.Trim(prompt, " \n.!"))
 }
 
 // rankClosings puts first the replies with most words that few others have, so

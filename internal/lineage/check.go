@@ -8,19 +8,25 @@ import (
 	"strings"
 
 	"github.com/tagin-cli/tagin/contracts"
+	"github.com/tagin-cli/tagin/internal/parallel"
 	"github.com/tagin-cli/tagin/internal/redact"
 	"github.com/tagin-cli/tagin/internal/shorten"
 )
 
 // At describes a conversation as it stood at a turn.
 func At(c *contracts.Conversation, turn int) Source {
-	digest := sha256.New()
-	var line []byte
+	var prompts []string
 	for i := range c.Entries {
 		if e := &c.Entries[i]; e.IsPrompt() && e.Turn <= turn {
-			line = append(append(line[:0], identify(e.Text)...), 0)
-			digest.Write(line)
+			prompts = append(prompts, e.Text)
 		}
+	}
+	parallel.Each(prompts, func(prompt *string) { *prompt = identify(*prompt) })
+	digest := sha256.New()
+	var line []byte
+	for _, prompt := range prompts {
+		line = append(append(line[:0], prompt...), 0)
+		digest.Write(line)
 	}
 	return Source{c.Agent, c.ID, turn, hex.EncodeToString(digest.Sum(nil)[:4])}
 }

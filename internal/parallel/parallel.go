@@ -27,3 +27,13 @@ func For(n int, work func(i int)) {
 
 // Do runs jobs side by side, and returns when all are done.
 func Do(jobs ...func()) { For(len(jobs), func(i int) { jobs[i]() }) }
+
+// Each calls work for each of many items, when that is quick for any one.
+func Each[T any](items []T, work func(*T)) {
+	const batch = 512
+	For((len(items)+batch-1)/batch, func(n int) {
+		for i := n * batch; i < min((n+1)*batch, len(items)); i++ {
+			work(&items[i])
+		}
+	})
+}

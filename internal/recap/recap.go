@@ -168,7 +168,7 @@ func (l Loader) mask(c *contracts.Conversation) {
 	for i := range c.Todos {
 		hide(&c.Todos[i].Text)
 	}
-	hideIn := func(e *contracts.Entry) {
+	parallel.Each(c.Entries, func(e *contracts.Entry) {
 		hide(&e.Text, &e.Question)
 		hideAll(e.Attachments)
 		if e.Kind == contracts.KindAnswer {
@@ -183,12 +183,6 @@ func (l Loader) mask(c *contracts.Conversation) {
 			if len(call.Input) > 0 {
 				call.Input, _ = redact.JSON(ValidJSON(call.Input))
 			}
-		}
-	}
-	batches := slices.Collect(slices.Chunk(c.Entries, 512))
-	parallel.For(len(batches), func(n int) {
-		for i := range batches[n] {
-			hideIn(&batches[n][i])
 		}
 	})
 }
