@@ -32,14 +32,16 @@ func ForShowing(calls bool) *Use { return &Use{Steps: math.MaxInt, Calls: calls}
 
 // reading returns how to read a session, so that no more of it is kept than the options need.
 func (o Options) reading(ctx context.Context, s catalog.Session) (read contracts.ReadOptions, err error) {
-	if read = o.Read; read.KeepTail == nil {
+	read = o.Read
+	if read.KeepTail == nil {
 		read.KeepTail = state.NeedsOutput
 	}
 	if o.Use == nil || o.UpTo > 0 {
 		return read, nil
 	}
 	t := thinner{Use: *o.Use, window: backwardWalk{Window: o.Window}, evidence: state.Evidence{EveryFailure: read.Failures || read.Tools}}
-	if read.Keep = t.keep; read.Tools {
+	read.Keep = t.keep
+	if read.Tools {
 		read.ToolsAt, err = o.toolsAt(ctx, s)
 	}
 	return read, err
@@ -53,22 +55,24 @@ type thinner struct {
 
 	// closed is set once the reply that closes the present turn has been seen.
 	closed bool
-	// answered is set when the entry before was the user's, who may have been answering this one.
+	// answered is set when the user speaks next, maybe in answer to the entry in hand.
 	answered bool
 }
 
 func (t *thinner) keep(e *contracts.Entry) bool {
 	inWindow, answered := t.window.has(e), t.answered
-	// These hold a history, with the user's words in it.
 	isUpdate := e.Tool != nil && lineage.PrintsUpdate(e.Tool.Command)
-	if t.answered = isUpdate || native.IsRecord(e); t.answered {
-		t.closed = t.closed && !isUpdate
+	holdsHistory := isUpdate || native.IsRecord(e) // with the user's words in it
+	t.answered = holdsHistory || e.Role == contracts.RoleUser && e.Tool == nil
+	if isUpdate || e.IsPrompt() {
+		t.closed = false
+	}
+	if holdsHistory {
 		return true
 	}
 	isEvidence := t.evidence.Needs(e)
 	switch {
-	case e.Tool == nil && e.Role != contracts.RoleAssistant:
-		t.answered, t.closed = e.Role == contracts.RoleUser, t.closed && !e.IsPrompt()
+	case e.Tool == nil && e.Role != contracts.RoleAssistant: // the user's words, a compaction or a stop
 		return true
 	case !inWindow:
 		return isEvidence

@@ -63,6 +63,7 @@ func Open(path string) (*DB, error) {
 			return nil, d.explain(err)
 		}
 	}
+	// Most pages are read once, so the usual cache of 2 MB would only cost page faults.
 	if d.db, err = sql.Open("sqlite", dsn+"&_pragma=temp_store(memory)&_pragma=cache_size(64)"); err != nil {
 		d.release()
 		return nil, d.explain(err)

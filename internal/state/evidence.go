@@ -33,7 +33,8 @@ func NeedsOutput(call *contracts.ToolCall) bool {
 var rooms = sync.Pool{New: func() any { return new(room) }}
 
 // Evidence picks out the entries on which the state depends, besides the first
-// to change each file. The zero Evidence is ready to be shown a conversation's entries, the latest first.
+// to change each file. The zero Evidence is ready to be shown a conversation's
+// entries, the latest first.
 type Evidence struct {
 	// EveryFailure asks for FailedCommands in full, where otherwise it may lack
 	// the runs that a later one repeats.
@@ -72,6 +73,8 @@ type outcome struct {
 	verdict  verdict
 }
 
+// isNew is true of any run whose output is not judged, since then its very words
+// say whether the failure is harmless.
 func (ev *Evidence) isNew(call *contracts.ToolCall) bool {
 	o := outcome{call.Command, call.Status, call.ExitCode, readVerdict(call.Output)}
 	return o.verdict == clean || ev.failed.add(o) || !parse(call.Command, &ev.room).doesWork()
