@@ -218,23 +218,23 @@ func (r *reader) stream(ctx context.Context, a *assembler, log logFile, w *windo
 	shortened := false
 	report, err := log.scan(ctx, func(line *jsonl.Record[record]) error {
 		rec := &line.Data
-		kind, known := rec.kind, rec.known
+		kind, known, unplaced := rec.kind, rec.known, !rec.hasIndex() || rec.Index.As < 0
 		switch {
 		case !known:
 			a.Unknown(rec.Type)
-		case rec.Index == nil || *rec.Index < 0:
+		case unplaced:
 			return &rawjson.TypeError{Field: "step_index"}
 		case rec.Content != nil && !rec.Content.IsString() && kind != kindIgnored:
 			return &rawjson.TypeError{Field: "content"}
 		}
-		if rec.Index == nil || *rec.Index < 0 {
+		if unplaced {
 			return nil
 		}
-		if *rec.Index >= end && line.End > describeBytes {
+		if rec.Index.As >= end && line.End > describeBytes {
 			return jsonl.Stop
 		}
 		isMessage := kind == kindPrompt || kind == kindReply
-		shortened = shortened || (isMessage && *rec.Index < log.end && slices.Contains(rec.Truncated, "content"))
+		shortened = shortened || (isMessage && rec.Index.As < log.end && slices.Contains(rec.Truncated, "content"))
 		w.add(rec.into(w.room(), log.short, r.opts))
 		if kind == kindIgnored {
 			return nil

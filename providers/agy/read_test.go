@@ -310,3 +310,32 @@ func TestCommand(t *testing.T) {
 		t.Errorf("got %q, %v", cmd.Args, err)
 	}
 }
+
+func TestAnIndexOfTheWrongTypeCostsOnlyItsStep(t *testing.T) {
+	for _, kind := range []string{"PLANNER_RESPONSE", "EPHEMERAL_MESSAGE"} {
+		s := newStore(t)
+		s.log(s.prompt(0, "go"), s.line(1, "MODEL", kind, "lost", object{"step_index": "x"}), s.reply(2, "done"))
+		c, err := s.Read(t.Context(), contracts.Ref{ID: testID}, contracts.ReadOptions{})
+		s.must(err)
+		if len(c.Entries) != 2 || c.FirstPrompt != "go" || len(c.Warnings) != 1 || !strings.Contains(c.Warnings[0], ":2: ") {
+			t.Errorf("%s: got %+v, and warnings %q", kind, c.Entries, c.Warnings)
+		}
+	}
+}
+
+func TestEachResultKeepsItsOwnOutputBeyondTheWindow(t *testing.T) {
+	s := newStore(t)
+	lines := []string{s.prompt(0, "go")}
+	for i := range 3 * windowSize {
+		lines = append(lines, s.reply(1+2*i, "", use("view_file", "AbsolutePath", fmt.Sprint("/", i))), s.result(2+2*i, fmt.Sprint("text of /", i)))
+	}
+	s.log(lines...)
+	c, err := s.Read(t.Context(), contracts.Ref{ID: testID}, contracts.ReadOptions{Tools: true})
+	s.must(err)
+	for i := range 3 * windowSize {
+		call, path := c.Entries[1+i].Tool, fmt.Sprint("/", i)
+		if call.Subject != path || call.Output != "text of "+path || string(call.Input) != `{"AbsolutePath":"`+path+`"}` {
+			t.Fatalf("call %d is %+v", i, call)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package agy
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -11,18 +12,18 @@ import (
 
 // record is a line of a transcript.
 type record struct {
-	Index     *int          `json:"step_index"`
-	Source    string        `json:"source"`
-	Type      string        `json:"type"`
-	Status    string        `json:"status"`
-	CreatedAt time.Time     `json:"created_at"`
-	Content   rawjson.Value `json:"content"`
-	Thinking  rawjson.Value `json:"thinking"`
-	Model     string        `json:"model"`
-	Error     rawjson.Value `json:"error"`
-	ErrorCode rawjson.Value `json:"error_code"`
-	ExitCode  *int          `json:"exit_code"`
-	Truncated []string      `json:"truncated_fields"`
+	Index     rawjson.Loose[int] `json:"step_index"`
+	Source    string             `json:"source"`
+	Type      string             `json:"type"`
+	Status    string             `json:"status"`
+	CreatedAt time.Time          `json:"created_at"`
+	Content   rawjson.Value      `json:"content"`
+	Thinking  rawjson.Value      `json:"thinking"`
+	Model     string             `json:"model"`
+	Error     rawjson.Value      `json:"error"`
+	ErrorCode rawjson.Value      `json:"error_code"`
+	ExitCode  *int               `json:"exit_code"`
+	Truncated []string           `json:"truncated_fields"`
 	Calls     []struct {
 		Name    string                   `json:"name"`
 		Args    rawjson.Loose[arguments] `json:"args"`
@@ -45,12 +46,18 @@ func (r *record) Prepare() {
 	case kindReply:
 		r.reply = r.Content.Text()
 		for i := range r.Calls {
-			if c := &r.Calls[i]; c.Name != shellTool {
+			switch c := &r.Calls[i]; c.Name {
+			case shellTool:
+			case "view_file", "write_to_file", "replace_file_content", "edit_file":
+				c.subject = cmp.Or(c.Args.As.AbsolutePath, c.Args.As.TargetFile, c.Args.As.Path)
+			default:
 				c.subject = transcript.SubjectOf(c.Args.Value)
 			}
 		}
 	}
 }
+
+func (r *record) hasIndex() bool { return r.Index.Value != nil && !r.Index.Odd }
 
 // classify says what a record is. Each tool used to have a type of its own, so
 // whatever else comes from the model is a result.
@@ -86,7 +93,7 @@ func (r *record) classify() (kind stepKind, known bool) {
 // into converts a record that has an index, in a step's room. Short says which transcript it is from.
 func (r *record) into(s *step, short bool, opts contracts.ReadOptions) *step {
 	s.reset()
-	s.index, s.kind, s.at, s.failure = *r.Index, r.kind, r.CreatedAt, r.Error.Text()
+	s.index, s.kind, s.at, s.failure = r.Index.As, r.kind, r.CreatedAt, r.Error.Text()
 	_ = r.ErrorCode.Decode(&s.httpStatus) // it is not always a number
 	switch r.Status {
 	case "INVALID", "CLEARED":

@@ -40,10 +40,11 @@ func toolsOf(resultType string) []string {
 
 // arguments are those of all the tools that we look into.
 type arguments struct {
-	CommandLine string `json:"CommandLine"`
-	TargetFile  string `json:"TargetFile"`
-	Path        string `json:"Path"`
-	Subagents   []struct {
+	CommandLine  string `json:"CommandLine"`
+	TargetFile   string `json:"TargetFile"`
+	Path         string `json:"Path"`
+	AbsolutePath string `json:"AbsolutePath"`
+	Subagents    []struct {
 		Role string `json:"Role"`
 	} `json:"Subagents"`
 	Questions []struct {

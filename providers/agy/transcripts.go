@@ -54,10 +54,10 @@ func (p *provider) transcripts(ctx context.Context, id string) (logs []logFile, 
 		}
 		first := -1
 		report, err := log.scan(ctx, func(line *jsonl.Record[record]) error {
-			if line.Data.Index == nil {
+			if !line.Data.hasIndex() {
 				return nil
 			}
-			first = max(0, *line.Data.Index)
+			first = max(0, line.Data.Index.As)
 			return jsonl.Stop
 		})
 		if err == nil && first < 0 {
