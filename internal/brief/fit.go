@@ -42,16 +42,17 @@ type fitter struct {
 	*writer
 	layout
 	limit int
+	sizes map[layout]int // of the layouts tried so far
 }
 
 func (w *writer) fit() layout {
 	budget := w.opts.Budget
-	f := fitter{writer: w, limit: budget, layout: layout{
+	f := fitter{writer: w, limit: budget, sizes: map[layout]int{}, layout: layout{
 		words: len(w.pieces.all), pasteSize: budget, proseSize: budget, shortSize: budget, lastRequestSize: budget,
 		replySize: max(budget/16, textStub), gaps: gapWithCommand,
 	}}
 	// Repeats say nothing new, so they may not crowd out the agent's side.
-	if len(f.write(f.layout).Text) > budget/2 {
+	if f.size() > budget/2 {
 		f.layout.words = f.pieces.words
 	}
 	if !f.fits() {
@@ -61,7 +62,16 @@ func (w *writer) fit() layout {
 	return f.layout
 }
 
-func (f *fitter) fits() bool { return len(f.write(f.layout).Text) <= f.limit }
+func (f *fitter) fits() bool { return f.size() <= f.limit }
+
+func (f *fitter) size() int {
+	size, known := f.sizes[f.layout]
+	if !known {
+		size = len(f.write(f.layout).Text)
+		f.sizes[f.layout] = size
+	}
+	return size
+}
 
 // raise turns a number up as far as fits, but no further than most.
 func (f *fitter) raise(knob *int, most int) {
@@ -128,7 +138,7 @@ func (f *fitter) goBare() bool {
 func (f *fitter) reserve() {
 	words, budget := f.layout.words, f.limit
 	f.layout.words, f.lastRequestSize = 0, 0
-	f.limit = len(f.write(f.layout).Text) + budget/8
+	f.limit = f.size() + budget/8
 	f.raise(&f.stateScale, recapScale)
 	f.limit += budget / 16
 	f.raise(&f.layout.steps, min(f.pieces.steps, 6))
@@ -166,7 +176,7 @@ func (f *fitter) fill() {
 
 // within allows a step only a fraction of the room that is left.
 func (f *fitter) within(numerator, denominator int, step func()) {
-	budget, used := f.limit, len(f.write(f.layout).Text)
+	budget, used := f.limit, f.size()
 	f.limit = used + (budget-used)*numerator/denominator
 	if used <= budget {
 		step()

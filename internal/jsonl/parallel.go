@@ -14,6 +14,8 @@ const (
 	// parallelFrom is how much of a file is read on one core. A reading that has
 	// come this far is unlikely to stop soon.
 	parallelFrom = 2 << 20
+	// chunkSize is large since the line that ends a chunk is read again.
+	chunkSize = 2 * blockSize
 	// mostChunks are in hand at a time. The visits, which go in order, could not keep up with more.
 	mostChunks = 8
 	// mostDecoded bounds the memory of a chunk of tiny lines.
@@ -25,7 +27,7 @@ var allCores sync.Mutex
 
 // A chunk is a block of a file, decoded ahead of its turn.
 type chunk[T any] struct {
-	block [blockSize]byte
+	block [chunkSize]byte
 	text  []byte
 	err   error
 	// records are those of its first whole lines, for as long as each line is
@@ -58,15 +60,15 @@ func (c *chunk[T]) load(r io.ReaderAt, offset int64, containing []byte) {
 
 // inParallel reads on from the end of a line, with the same visits as run makes.
 func (s *scan[T]) inParallel(ctx context.Context, r io.ReaderAt, number int, offset int64) error {
-	chunks := make([]chunk[T], min(2*runtime.GOMAXPROCS(0), mostChunks))
+	chunks := make([]chunk[T], min(3*runtime.GOMAXPROCS(0), mostChunks))
 	start := func(c *chunk[T], offset int64) { c.ready.Go(func() { c.load(r, offset, s.parser.containing) }) }
 	for i := range chunks {
-		start(&chunks[i], offset+int64(i)*blockSize)
+		start(&chunks[i], offset+int64(i)*chunkSize)
 		defer chunks[i].ready.Wait()
 	}
 	at := position{number, offset}
 	var long room
-	for i := 0; ctx.Err() == nil; i, offset = i+1, offset+blockSize {
+	for i := 0; ctx.Err() == nil; i, offset = i+1, offset+chunkSize {
 		c := &chunks[i%len(chunks)]
 		c.ready.Wait()
 		if first := bytes.IndexByte(c.text, '\n'); first >= 0 {
@@ -85,7 +87,7 @@ func (s *scan[T]) inParallel(ctx context.Context, r io.ReaderAt, number int, off
 		case c.err != nil:
 			return nil
 		}
-		start(c, offset+int64(len(chunks))*blockSize)
+		start(c, offset+int64(len(chunks))*chunkSize)
 	}
 	return ctx.Err()
 }

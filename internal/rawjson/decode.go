@@ -63,6 +63,10 @@ type decoder struct {
 	// recent spares allocating the types, paths and ids that a log keeps repeating.
 	recent [256]string
 
+	// minute is that of the latest time, and minuteText how that time began.
+	minute     time.Time
+	minuteText [len(`"2006-01-02T15:04:`)]byte
+
 	lastType   reflect.Type
 	lastDecode decodeFunc
 }
@@ -79,11 +83,11 @@ func (d *decoder) text(b []byte) string {
 	if *slot == string(b) {
 		return *slot
 	}
-	text := unquote(b)
-	if text == string(b) {
-		*slot = text
+	if !isPlainASCII(b) {
+		return unquote(b)
 	}
-	return text
+	*slot = string(b)
+	return *slot
 }
 
 // hash is quick rather than good. It needs at least one byte.
@@ -158,7 +162,7 @@ func decodeValue(d *decoder, i int, v reflect.Value) int {
 
 func decodeTime(d *decoder, i int, v reflect.Value) int {
 	end := d.skip(i)
-	*(*time.Time)(unsafe.Pointer(v.UnsafeAddr())) = parseTime(d.buf[i:end]) // Set would allocate
+	*(*time.Time)(unsafe.Pointer(v.UnsafeAddr())) = d.timeOf(d.buf[i:end]) // Set would allocate
 	return end
 }
 
@@ -283,7 +287,7 @@ func structDecoder(t reflect.Type) decodeFunc {
 			var key []byte
 			key, i = d.key(i)
 			field := fields.find(key)
-			if field == nil && bytes.IndexByte(key, '\\') >= 0 {
+			if field == nil && !isPlainASCII(key) {
 				field = fields.find([]byte(unquote(key)))
 			}
 			if field == nil {
@@ -291,7 +295,11 @@ func structDecoder(t reflect.Type) decodeFunc {
 				continue
 			}
 			d.field = field.name
-			i = d.fill(i, field.decode, v.FieldByIndex(field.index))
+			target := v.Field(field.index[0])
+			if len(field.index) > 1 {
+				target = target.FieldByIndex(field.index[1:])
+			}
+			i = d.fill(i, field.decode, target)
 		}
 		return i
 	}

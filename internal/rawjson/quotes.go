@@ -7,9 +7,11 @@ import (
 
 const shortString = 48
 
+// The low and the high bit of each byte of a word.
+const ones, highs = 0x0101010101010101, 0x8080808080808080
+
 // marksOf is zero unless c is among the eight bytes of a word.
 func marksOf(word uint64, c byte) uint64 {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	word ^= ones * uint64(c)
 	return (word - ones) &^ word & highs
 }

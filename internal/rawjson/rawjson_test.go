@@ -3,6 +3,7 @@ package rawjson
 import (
 	"encoding/json"
 	"errors"
+	"math/rand/v2"
 	"reflect"
 	"strings"
 	"testing"
@@ -59,6 +60,20 @@ func TestLooseTakesAnyShape(t *testing.T) {
 		}
 		if mismatch, ok := errors.AsType[*TypeError](Unmarshal([]byte(`{"ok":1,"loose":`+value+`}`), &got)); !ok || mismatch.Field != "ok" {
 			t.Errorf("%s hides the fault before it", value)
+		}
+	}
+}
+
+func TestATimeDoesNotDependOnTheOneBefore(t *testing.T) {
+	var d decoder
+	r := rand.New(rand.NewPCG(1, 1))
+	for range 20000 {
+		v := Value(`"2026-12-25T10:04:37.125Z"`)
+		for range r.IntN(3) {
+			v[len(v)-2-r.IntN(13)] = "0123456789:.Z x"[r.IntN(15)]
+		}
+		if got, want := d.timeOf(v), parseTime(v); got != want {
+			t.Fatalf("%s: got %v, want %v", v, got, want)
 		}
 	}
 }
@@ -121,6 +136,10 @@ func FuzzAgainstStandardLibrary(f *testing.F) {
 		var text string
 		if json.Unmarshal(data, &text) == nil && v.Text() != text {
 			t.Fatalf("got %q, want %q", v.Text(), text)
+		}
+		var field string
+		if json.Unmarshal(data, &text) == nil && (Unmarshal(data, &field) != nil || field != text) {
+			t.Fatalf("decoded %q, want %q", field, text)
 		}
 		var lines []string
 		for line := range v.HeadLines(len(v)) {

@@ -70,3 +70,18 @@ func codeUnit(b []byte) (rune, bool) {
 	unit, err := strconv.ParseUint(string(b[2:6]), 16, 16)
 	return rune(unit), err == nil
 }
+
+// isPlainASCII reports whether a short string needs no decoding.
+func isPlainASCII(b []byte) bool {
+	for ; len(b) >= 8; b = b[8:] {
+		if word := binary.LittleEndian.Uint64(b); word&highs|marksOf(word, '\\') != 0 {
+			return false
+		}
+	}
+	for _, c := range b {
+		if c == '\\' || c >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}

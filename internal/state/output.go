@@ -134,7 +134,8 @@ func reportsError(line string) bool {
 	if strings.HasPrefix(line, "make") && strings.Contains(line, ": *** ") {
 		return true
 	}
-	if before, _, ok := strings.Cut(line, " error"); ok {
+	saysError := strings.Contains(line, "rror") // one search for what two below need
+	if before, _, ok := cutIf(saysError, line, " error"); ok {
 		// "a.c:1:2: error", "a.ts(1,2): error TS2304", "Found 2 errors", "1 error in 0.1s"
 		if strings.HasSuffix(before, ":") || strings.Contains(line, " error TS") || isPositive(strings.TrimPrefix(before, "Found ")) {
 			return true
@@ -145,10 +146,17 @@ func reportsError(line string) bool {
 		_, column, _ := strings.Cut(after, ":")
 		return column != "" && isDigit(column[0])
 	}
-	if name, _, ok := strings.Cut(line, "Error: "); ok && !strings.Contains(name, " ") {
+	if name, _, ok := cutIf(saysError, line, "Error: "); ok && !strings.Contains(name, " ") {
 		return true
 	}
 	return strings.HasSuffix(line, "command not found") || reportsExitCode(line)
+}
+
+func cutIf(likely bool, line, separator string) (before, after string, found bool) {
+	if !likely {
+		return line, "", false
+	}
+	return strings.Cut(line, separator)
 }
 
 // reportsExitCode recognises what `echo "exit: $?"` prints after a failure.

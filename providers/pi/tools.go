@@ -13,7 +13,7 @@ func (r *reader) call(rec *record, use *block) {
 	switch use.Name {
 	case "bash", "powershell":
 		call.Command = use.Arguments.As.Command
-	case "edit", "write":
+	case "read", "edit", "write":
 		call.Subject = use.Arguments.As.Path
 	}
 	r.b.Call(rec.Time, call)
