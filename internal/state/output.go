@@ -134,29 +134,28 @@ func reportsError(line string) bool {
 	if strings.HasPrefix(line, "make") && strings.Contains(line, ": *** ") {
 		return true
 	}
-	saysError := strings.Contains(line, "rror") // one search for what two below need
-	if before, _, ok := cutIf(saysError, line, " error"); ok {
-		// "a.c:1:2: error", "a.ts(1,2): error TS2304", "Found 2 errors", "1 error in 0.1s"
-		if strings.HasSuffix(before, ":") || strings.Contains(line, " error TS") || isPositive(strings.TrimPrefix(before, "Found ")) {
-			return true
-		}
+	saysError := strings.Contains(line, "rror") // one search, which spares most lines two
+	if saysError && placesOrCountsErrors(line) {
+		return true
 	}
 	if before, after, ok := strings.Cut(line, ".go:"); ok && !strings.Contains(before, " ") {
 		// A compiler gives a column, and a test's log line does not.
 		_, column, _ := strings.Cut(after, ":")
 		return column != "" && isDigit(column[0])
 	}
-	if name, _, ok := cutIf(saysError, line, "Error: "); ok && !strings.Contains(name, " ") {
-		return true
-	}
-	return strings.HasSuffix(line, "command not found") || reportsExitCode(line)
+	return saysError && namesException(line) || strings.HasSuffix(line, "command not found") || reportsExitCode(line)
 }
 
-func cutIf(likely bool, line, separator string) (before, after string, found bool) {
-	if !likely {
-		return line, "", false
-	}
-	return strings.Cut(line, separator)
+// placesOrCountsErrors recognises "a.c:1:2: error", "a.ts(1,2): error TS2304",
+// "Found 2 errors" and "1 error in 0.1s".
+func placesOrCountsErrors(line string) bool {
+	before, _, ok := strings.Cut(line, " error")
+	return ok && (strings.HasSuffix(before, ":") || strings.Contains(line, " error TS") || isPositive(strings.TrimPrefix(before, "Found ")))
+}
+
+func namesException(line string) bool {
+	name, _, ok := strings.Cut(line, "Error: ")
+	return ok && !strings.Contains(name, " ")
 }
 
 // reportsExitCode recognises what `echo "exit: $?"` prints after a failure.
