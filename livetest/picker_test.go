@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tagin-cli/tagin/internal/lab"
+	"github.com/tagin-cli/tagin/internal/shorten"
 )
 
 // standInScript plays an agent: it says how it was started, and reads a line as only a sane terminal gives one.
@@ -66,7 +67,7 @@ func TestPickerLaunches(t *testing.T) {
 			term.WaitFor(c.shows)
 			term.Submit("hello")
 			if code := term.Wait(); code != 7 || !term.Shows("read [hello]") || term.Shows("is raw") || term.Shows("Filter") {
-				t.Errorf("the agent exited with %d, or did not get a clean terminal", code)
+				t.Errorf("the agent exited with %d, or did not get a clean terminal; the output ends %q", code, shorten.Tail(term.Output(), 200))
 			}
 			output := term.Output()
 			for on, off := range map[string]string{"\x1b[?1049h": "\x1b[?1049l", "\x1b[?2004h": "\x1b[?2004l", "\x1b[?25l": "\x1b[?25h"} {

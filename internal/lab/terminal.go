@@ -78,6 +78,10 @@ func (term *Terminal) draw() {
 	var titles titleFilter
 	for {
 		n, err := term.pty.Read(buf)
+		if err != nil { // Linux can report the end just ahead of a program's last output
+			time.Sleep(keyGap)
+			n, err = term.pty.Read(buf)
+		}
 		term.mu.Lock()
 		term.output = append(term.output, buf[:n]...)
 		_, _ = term.screen.Write(titles.mend(buf[:n])) // fails only on a closed screen
