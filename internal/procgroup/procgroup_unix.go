@@ -47,7 +47,10 @@ func RunOnTerminal(cmd *exec.Cmd, screen io.Writer) error {
 	copied := make(chan struct{})
 	go func() {
 		defer close(copied)
-		_, _ = io.Copy(screen, controller) // a closed terminal reads as an error
+		// A closed terminal reads as an error, which Linux can report just ahead of the last output.
+		for range 2 {
+			_, _ = io.Copy(screen, controller)
+		}
 	}()
 	cmd.Stdout, cmd.Stderr = terminal, terminal
 	if cmd.Stdin == nil {
