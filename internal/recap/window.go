@@ -57,30 +57,18 @@ func (w Window) check(c *contracts.Conversation) error {
 	return nil
 }
 
-// turns returns the window's first and last turn in a session of so many.
-func (w Window) turns(total int) (first, last int) {
-	first, last = w.First, min(cmp.Or(w.Last, total), total)
-	if w.Latest > 0 {
-		first = max(first, last-w.Latest+1)
-	}
-	if first == 1 { // what precedes the first prompt goes with it
-		first = 0
-	}
-	return first, last
-}
-
 func (w Window) cut(c *contracts.Conversation) ([]contracts.Entry, error) {
 	if err := w.check(c); err != nil {
 		return nil, err
 	}
-	first, last := w.turns(c.Turns())
-	entries := c.Entries[indexOfTurn(c.Entries, first):indexOfTurn(c.Entries, last+1)]
-	for i := range slices.Backward(entries) {
-		if w.SinceCompact && entries[i].Kind == contracts.KindCompact {
-			return entries[i:], nil
+	walk := backwardWalk{Window: w}
+	start, end := 0, 0
+	for i := range slices.Backward(c.Entries) {
+		if walk.has(&c.Entries[i]) {
+			start, end = i, max(end, i+1)
 		}
 	}
-	return entries, nil
+	return c.Entries[start:end], nil
 }
 
 func indexOfTurn(entries []contracts.Entry, turn int) int {
@@ -95,10 +83,19 @@ type backwardWalk struct {
 	started     bool
 }
 
+func (w *backwardWalk) start(turns int) {
+	w.first, w.last, w.started = w.First, min(cmp.Or(w.Last, turns), turns), true
+	if w.Latest > 0 {
+		w.first = max(w.first, w.last-w.Latest+1)
+	}
+	if w.first == 1 { // what precedes the first prompt goes with it
+		w.first = 0
+	}
+}
+
 func (w *backwardWalk) has(e *contracts.Entry) bool {
 	if !w.started {
-		w.first, w.last = w.turns(e.Turn)
-		w.started = true
+		w.start(e.Turn)
 	}
 	inside := w.first <= e.Turn && e.Turn <= w.last
 	if inside && w.SinceCompact && e.Kind == contracts.KindCompact {
