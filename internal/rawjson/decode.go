@@ -295,11 +295,7 @@ func structDecoder(t reflect.Type) decodeFunc {
 				continue
 			}
 			d.field = field.name
-			target := v.Field(field.index[0])
-			if len(field.index) > 1 {
-				target = target.FieldByIndex(field.index[1:])
-			}
-			i = d.fill(i, field.decode, target)
+			i = d.fill(i, field.decode, v.FieldByIndex(field.index))
 		}
 		return i
 	}

@@ -94,13 +94,6 @@ func (s *scanner) open(i int, closer byte) (next int, more bool) {
 
 // more moves to the next member, or leaves the array or object.
 func (s *scanner) more(i int, closer byte) (next int, more bool) {
-	if s.has(i, ',') {
-		return i + 1, true
-	}
-	return s.moreAfterSpace(i, closer)
-}
-
-func (s *scanner) moreAfterSpace(i int, closer byte) (next int, more bool) {
 	switch c, i := s.peek(i); c {
 	case ',':
 		return i + 1, true
