@@ -50,7 +50,10 @@ func unwrap(s script, shells int) script {
 	}
 	var flat script
 	for _, p := range s {
-		inner := unwrap(split(shellScript(p.stages[0].words), new(room)), shells-1)
+		var inner script
+		if src := shellScript(p.stages[0].words); src != "" {
+			inner = unwrap(split(src, new(room)), shells-1)
+		}
 		if len(inner) == 0 {
 			flat = append(flat, p)
 			continue
