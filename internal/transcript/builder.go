@@ -144,7 +144,12 @@ func (b *Builder) Last() *contracts.Entry {
 }
 
 // Reword replaces the text of the entry with this index.
-func (b *Builder) Reword(index int, text string) { b.entries.at(index).Text = valid(text) }
+func (b *Builder) Reword(index int, text string) {
+	// A page that is opened stays so, and the text is mostly the same.
+	if text = valid(text); b.entries.peek(index, new(peeked)).Text != text {
+		b.entries.at(index).Text = text
+	}
+}
 
 // Truncate rewinds to the moment when Len was n.
 func (b *Builder) Truncate(n int) {
