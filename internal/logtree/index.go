@@ -1,6 +1,6 @@
 package logtree
 
-// index finds the latest record with an id. It is a third of the size of a map,
+// index finds the latest record with an id. It is about half the size of a map,
 // and so misses the processor's cache far less.
 type index struct {
 	// ids holds the hash of each record's id, or 0 for none.

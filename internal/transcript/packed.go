@@ -8,7 +8,7 @@ import (
 	"github.com/tagin-cli/tagin/contracts"
 )
 
-// packedPage is a page in a third of the memory. It has few pointers, which
+// packedPage is a page in about half the memory. It has few pointers, which
 // matters as much: the collector would follow each of them again and again.
 type packedPage struct {
 	entries *[pageSize]packedEntry
